@@ -1,0 +1,35 @@
+"""The entry point: gathers the commands, and reports a user's mistake on one line."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from app.cli import commands
+from engine.errors import explain
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@cli.callback()
+def slicescope() -> None:
+    """Sliced fused Gromov-Wasserstein discrepancies, their autoencoders, and PAC-Bayes bounds."""
+
+
+for module in pkgutil.iter_modules(commands.__path__):
+    cli.command()(getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name))
+
+
+def main() -> None:
+    try:
+        sys.exit(cli(sys.argv[1:] or ["--help"], standalone_mode=False))
+    except typer.TyperException as error:
+        _fail(" ".join(error.format_message().split()), status=2)
+    except (ValueError, OSError) as error:
+        _fail(explain(error), status=1)
+
+
+def _fail(cause: str, status: int) -> None:
+    print(f"slicescope: {cause}", file=sys.stderr)
+    sys.exit(status)
