@@ -1,0 +1,1 @@
+"""Taking results away: values as files, and runs as archives."""
