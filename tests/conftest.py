@@ -1,6 +1,12 @@
+import os
+from pathlib import Path
+
 import pytest
 import torch
 from hypothesis import settings
+
+# UMAP takes a minute to compile, so all test processes and later test runs share one cache.
+os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "numba"))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
