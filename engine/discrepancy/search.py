@@ -1,5 +1,6 @@
 """The default search for a maximum: many starts, of which fewer and fewer climb, on more and more directions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,89 +15,119 @@ from .slices import costs
 from .slicing import Slicing
 from .starts import informed_starts
 
-RANDOM_CANDIDATES = 32
-"""For each start."""
-FIRST_STRIDE = 0.15
+RANDOM_CANDIDATES_PER_START = 32
+SAME_PEAK = 0.98
+"""The cosine above which two directions count as one start."""
+# Rounds for the mean cost about a location: (starts for each climber, mirrored pairs a step, first stride, steps).
+ROUNDS = ((4, 12, 0.25, 10), (8, 48, 0.12, 8))
+PEAK_STRIDE = 0.12
+# A race starts on this many mirrored pairs for each location, and ends at the latest on so many for all together.
+FIRST_RACE_PAIRS, MOST_RACE_PAIRS = 8, 8192
+RACE_ERRORS = 2.5
+OUT_OF_REACH = 0.25
+"""A location that is lower than the best by this share is not climbed from."""
+
+Path = Tensor
+"""(steps + 1, d): where a location has been."""
 
 
 @dataclass(frozen=True)
 class Search:
-    """Climbs from the best `starts` of many candidates until a step gains less than `tolerance` of the value.
+    """Climbs from the best `starts` of many candidates, to within about `tolerance` of the highest peak that they find.
 
-    No ascent can prove that its peak is the highest. More starts make it likelier.
+    No ascent can prove that its peak is the highest there is. More starts make it likelier.
     """
 
     starts: int = 16
-    tolerance: float = 1e-3
+    tolerance: float = 0.005
     max_steps: int = 100
 
     def __post_init__(self) -> None:
         checks.count(self.starts, "starts")
-        checks.number(self.tolerance, "tolerance", 0, 1)
+        checks.number(self.tolerance, "tolerance", 1e-6, 1)
         checks.count(self.max_steps, "max_steps")
 
     def path(self, clouds: Clouds, slicing: Slicing, generator: Generator | None) -> Tensor:
         """(steps + 1, k, d): the winning climb of each component. Components of equal κ share theirs."""
-        random = sphere.uniform_directions(RANDOM_CANDIDATES * self.starts, clouds.shift, generator)
-        heights = checks.representable(costs(clouds, random))
-        informed = informed_starts(clouds, generator)
+        random = sphere.uniform_directions(RANDOM_CANDIDATES_PER_START * self.starts, clouds.shift, generator)
+        random_costs = checks.representable(costs(clouds, random))
+        informed = _upright(informed_starts(clouds, generator))
         candidates = torch.cat([informed, random])
-        candidates = _upright(candidates[_best_apart(candidates, torch.cat([costs(clouds, informed), heights]), self.starts, 0.98)])
-        peaks, heights = self._climb(clouds, [start[None] for start in candidates], themselves, FIRST_STRIDE, self.max_steps)
-        best = {}
-        for kappa in dict.fromkeys(slicing.kappas):
-            spread = Slicing(slicing.family, (kappa,)).spread(clouds.shift)
-            if spread is None:
-                best[kappa] = peaks[int(heights.argmax())]
-            else:
-                others = [start[None] for start in _upright(informed)]
-                best[kappa] = self._smoothed_peak(clouds, spread, peaks + others, generator)
+        ranking = torch.cat([checks.representable(costs(clouds, informed)), random_costs]).argsort(descending=True)
+        peaks = self._peaks(clouds, _apart(list(candidates[ranking, None]), self.starts))
+
+        best = dict.fromkeys(slicing.kappas, peaks[0])
+        for kappa in best:
+            if spread := Slicing(slicing.family, (kappa,)).spread(clouds.shift):
+                best[kappa] = self._smoothed_peak(clouds, spread, peaks + list(informed[:, None]), generator)
         steps = torch.arange(max(map(len, best.values())), device=random.device)
         return torch.stack([best[kappa][steps.clamp(max=len(best[kappa]) - 1)] for kappa in slicing.kappas], 1)
 
-    def _smoothed_peak(self, clouds: Clouds, spread: Spread, paths: list[Tensor], generator: Generator | None) -> Tensor:
+    def _peaks(self, clouds: Clouds, starts: list[Path]) -> list[Path]:
+        """Climbs f itself. Each path ends at its highest point, and the highest path comes first."""
+        trail, values = [_ends(starts)], []
+        for step in climb(clouds, trail[0], themselves, PEAK_STRIDE):
+            trail.append(step.locations)
+            values.append(step.values)
+            # What twenty more steps like this one would reach.
+            promise = step.values * (1 + 20 * step.strides[:, 0] * torch.linalg.vector_norm(step.slopes, dim=1))
+            if len(values) == self.max_steps or promise.max() <= step.values.max() * (1 + self.tolerance):
+                break
+        heights, ends = torch.stack(values).max(0)
+        paths = torch.stack(trail, 1)
+        return [paths[index, : ends[index] + 1] for index in heights.argsort(descending=True, stable=True)]
+
+    def _smoothed_peak(self, clouds: Clouds, spread: Spread, paths: list[Path], generator: Generator | None) -> Path:
+        """Climbs the mean of f about a location. A noisy climb can lose height, so its start stays in the race."""
+
         def around(pairs: int, locations: Tensor) -> Tensor:
             uniform, noise = sphere.even_noise(pairs, locations, generator)
             return mirrored(spread, locations, uniform[:, None], noise[:, None])
 
-        def best(paths: list[Tensor], count: int, pairs: int, closest: float) -> list[Tensor]:
-            ends = torch.stack([path[-1] for path in paths])
-            directions = around(pairs, ends)
-            heights = costs(clouds, directions.flatten(0, 1)).view(directions.shape[:2]).mean(0)
-            return [paths[index] for index in _best_apart(ends, heights, count, closest)]
+        paths = _apart(paths, len(paths))
+        for starts_each, pairs, stride, steps in ROUNDS:
+            climbers = max(1, self.starts // starts_each)
+            paths = _apart(self._race(clouds, paths, around, climbers), climbers)
+            paths += _extended(clouds, paths, partial(around, pairs), stride, min(steps, self.max_steps))
+        return self._race(clouds, paths, around, 1)[0]
 
-        paths = [paths[i] for i in _best_apart(torch.stack([p[-1] for p in paths]), -torch.arange(len(paths)), len(paths), 0.995)]
-        for count, judge, pairs, stride, steps in ROUNDS:
-            paths = best(paths, count, judge, 0.95)
-            paths = paths + self._climb(clouds, paths, partial(around, pairs), stride, steps)[0]
-        return best(paths, 1, FINAL, 1)[0]
-
-    def _climb(self, clouds: Clouds, paths: list[Tensor], sampler: Sampler, stride: float, most: int) -> tuple[list[Tensor], Tensor]:
-        trail, values = [torch.stack([path[-1] for path in paths])], []
-        for step in climb(clouds, trail[0], sampler, stride):
-            trail.append(step.locations)
-            values.append(step.values)
-            gains = step.strides[:, 0] * torch.linalg.vector_norm(step.slopes, dim=1)
-            if len(values) == most or (step.values * (1 + 10 * gains)).max() <= step.values.max() * (1 + 10 * self.tolerance) and len(values) > 5 and gains[step.values.argmax()] < self.tolerance:
-                break
-        heights, ends = torch.stack(values).max(0)
-        if sampler is not themselves:
-            ends[:] = len(values)
-        stacked = torch.stack(trail, 1)
-        return [torch.cat([path, stacked[i, 1 : end + 1]]) for i, (path, end) in enumerate(zip(paths, ends.tolist()))], heights
-
-
-ROUNDS = [(4, 32, 16, 0.2, 12), (2, 64, 64, 0.1, 10)]
-FINAL = 256
+    def _race(self, clouds: Clouds, paths: list[Path], around: Callable[[int, Tensor], Tensor], places: int) -> list[Path]:
+        """Best first, without those out of reach. Common random numbers are doubled until the places are settled."""
+        heights = clouds.shift.new_empty(0, len(paths), dtype=torch.float64)
+        beaten: list[Path] = []
+        while True:
+            pairs = max(FIRST_RACE_PAIRS, len(heights))
+            fresh = costs(clouds, around(pairs, _ends(paths)).flatten(0, 1)).view(2, pairs, -1).mean(0)
+            heights = torch.cat([heights, fresh])
+            order = heights.mean(0).argsort(descending=True, stable=True)
+            heights, paths = heights[:, order], [paths[index] for index in order]
+            leads = (heights - heights[:, :1]) / heights[:, 0].mean()
+            best_case = (leads.mean(0) + RACE_ERRORS * leads.std(0) / len(leads) ** 0.5).tolist()
+            hopeful = [0] + [index for index, lead in enumerate(best_case) if lead > self.tolerance]
+            beaten[:0] = [path for index, path in enumerate(paths) if index and -OUT_OF_REACH < best_case[index] <= self.tolerance]
+            heights, paths = heights[:, hopeful], [paths[index] for index in hopeful]
+            if len(paths) <= places or heights.numel() >= MOST_RACE_PAIRS:
+                return paths + beaten
 
 
-def _best_apart(directions: Tensor, heights: Tensor, count: int, closest: float) -> list[int]:
-    """The highest directions, passing over any whose cosine with a higher one is above `closest`."""
-    remaining, chosen = heights.argsort(descending=True, stable=True).to(directions.device), []
+def _extended(clouds: Clouds, paths: list[Path], sampler: Sampler, stride: float, steps: int) -> list[Path]:
+    ascent = climb(clouds, _ends(paths), sampler, stride)
+    further = torch.stack([next(ascent).locations for _ in range(steps)], 1)
+    return [torch.cat(parts) for parts in zip(paths, further, strict=True)]
+
+
+def _ends(paths: list[Path]) -> Tensor:
+    return torch.stack([path[-1] for path in paths])
+
+
+def _apart(paths: list[Path], count: int) -> list[Path]:
+    """The first `count` paths that do not end where an earlier one does."""
+    ends = _ends(paths)
+    remaining, chosen = torch.arange(len(paths), device=ends.device), []
     while len(remaining) and len(chosen) < count:
-        best, remaining = remaining[0], remaining[1:]
-        chosen.append(int(best))
-        remaining = remaining[(directions[remaining] * directions[best]).sum(1).abs() <= closest]
+        first, remaining = remaining[0], remaining[1:]
+        chosen.append(paths[first])
+        remaining = remaining[(ends[remaining] * ends[first]).sum(1).abs() <= SAME_PEAK]
     return chosen
 
 
