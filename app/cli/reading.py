@@ -16,6 +16,7 @@ def _option(flag: str, meaning: str) -> Any:
 
 OPTIONS: dict[str, Any] = {
     "columns": Annotated[list[str] | None, _option("--column", "Use this column; repeat it for each one.")],
+    "ignore": Annotated[list[str] | None, _option("--ignore", "Leave this column out; repeat it for each one.")],
     "label": Annotated[str | None, _option("--label", "The column of classes, which is no coordinate.")],
     "weight": Annotated[str | None, _option("--weight", "The column of weights, which is no coordinate.")],
     "sheet": Annotated[str | None, _option("--sheet", "The sheet of a workbook, or the array of an .npz.")],

@@ -50,5 +50,6 @@ def scatter_plot(points: np.ndarray, columns: Sequence[str]) -> Image.Image:
         left, right = (high[axis], low[axis]) if axis else (low[axis], high[axis])
         pen.text((MARGIN, far + 10), f"{left:.6g}", "black", font, anchor="la")
         pen.text((SIDE - MARGIN, far + 10), f"{right:.6g}", "black", font, anchor="ra")
-        pen.text((SIDE / 2, far + 32), " ".join(columns[axis].split()), "black", font, anchor="ma")
+        name = columns[axis] if columns[axis].isascii() else f"column {axis + 1}"  # Pillow's font has no other letters
+        pen.text((SIDE / 2, far + 32), " ".join(name.split()), "black", font, anchor="ma")
     return picture

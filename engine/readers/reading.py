@@ -12,6 +12,7 @@ class Reading:
     name: str
     values: np.ndarray  # (n, d) float64, or (n, channels, side, side) uint8
     columns: tuple[str, ...] = ()  # empty for images
+    named: bool = False  # whether those names come from the file
     labels: np.ndarray | None = None  # (n,) int64, indices into `label_names`
     label_names: tuple[str, ...] = ()
     weights: np.ndarray | None = None  # (n,) float64, non-negative, as in the file

@@ -11,7 +11,8 @@ class Selection(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     columns: tuple[str, ...] | None = Field(default=None, min_length=1)
-    label: str | None = None
+    ignore: tuple[str, ...] | None = None
+    label: str | None = None  # "" says that there is none
     weight: str | None = None
     sheet: str | None = None  # of a workbook; for .npz, the array
     header_row: int | None = Field(default=None, ge=0)  # counted from 1; 0 says that there is no header

@@ -1,0 +1,114 @@
+"""Images from a folder, a zip or an array, as one block of bytes."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+from PIL import Image
+
+from engine.readers import celeba, limits
+from engine.readers.folders import Folder, open_folder
+from engine.readers.labels import classes, describe_classes
+from engine.readers.names import listing, quote
+from engine.readers.pixels import open_image, side_for, square
+from engine.readers.reading import Reading
+from engine.readers.selection import Selection
+
+SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
+_SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
+BATCH = 256
+
+
+def read_images(path: Path, selection: Selection) -> Reading:
+    if selection.columns or selection.ignore or selection.weight:
+        raise ValueError("images have no columns to choose from")
+    with open_folder(path) as folder:
+        names = [name for name in folder.files if name.suffix.lower() in SUFFIXES]
+        if not names:
+            found = f", only {listing([str(name) for name in folder.files], most=3)}" if folder.files else ""
+            raise ValueError(f"there is no PNG, JPEG or WebP image in it{found}")
+        faces = celeba.aligned_faces(folder, names)
+        names = faces or names
+        spellings = _labels(folder, names, bool(faces), selection.label)
+        side = selection.image_size or _usual_side(folder, names)
+
+        def load(position: int) -> tuple[np.ndarray, list[str]]:
+            with open_image(str(names[position]), folder.read(names[position])) as image:
+                return square(image, side, celeba=bool(faces))
+
+        values, notes = _stack(load, len(names), side)
+
+    labels, label_names = classes(spellings, np.arange(len(names))) if spellings else (None, ())
+    if spellings:
+        source = "CelebA's attribute" if faces else "the sub-folder"
+        notes.append(f"The label is {source}: {describe_classes(label_names)}.")
+    if others := sorted(map(str, set(folder.files) - set(names))):
+        notes.append(f"Not read as images: {listing(others, most=5)}.")
+    return Reading(path.name, values, labels=labels, label_names=label_names, notes=tuple(notes))
+
+
+def images_from_array(array: np.ndarray, side: int | None) -> tuple[np.ndarray, list[str]]:
+    """Takes (n, height, width), with 1 or 3 channels before or after those: bytes, or floats in [0, 1]."""
+    if array.ndim == 4 and array.shape[1] in (1, 3):
+        array = array.transpose(0, 2, 3, 1)
+    if array.ndim == 4 and array.shape[3] == 1:
+        array = array[..., 0]
+    if array.shape[3:] not in ((), (3,)) or not array.size or min(array.shape[1:3]) < 4:
+        raise ValueError(f"the array has shape {array.shape}, which is neither points (n, d) nor images (n, c, h, w)")
+    top = {"f": 1, "b": 1, "u": 255, "i": 255}.get(array.dtype.kind)
+    if top is None or not 0 <= array.min() <= array.max() <= top:
+        raise ValueError("an array of images must hold whole numbers from 0 to 255, or floats from 0 to 1")
+    size = side or side_for([min(array.shape[1:3])])
+
+    def load(position: int) -> tuple[np.ndarray, list[str]]:
+        return square(Image.fromarray(np.rint(array[position] * (255 / top)).astype(np.uint8)), size)
+
+    return _stack(load, len(array), size)
+
+
+def _usual_side(folder: Folder, names: Sequence[PurePosixPath]) -> int:
+    def shorter_side(name: PurePosixPath) -> int:
+        with open_image(str(name), folder.read(name)) as image:
+            return min(image.size)
+
+    return side_for(map(shorter_side, names[:: 1 + len(names) // 100]))
+
+
+def _labels(folder: Folder, names: Sequence[PurePosixPath], is_celeba: bool, wanted: str | None) -> list[str] | None:
+    if wanted and is_celeba:
+        return celeba.attribute_labels(folder, names, wanted)
+    if wanted:
+        raise ValueError(f"images are labelled by their sub-folders, and have no column {quote(wanted)}")
+    # train/cat and test/cat are one class.
+    paths = [tuple(part for part in name.parts[:-1] if part.lower() not in _SPLITS) for name in names]
+    distinct = list(set(paths))
+    if wanted == "" or len(distinct) == 1:
+        return None
+    shared = len(os.path.commonprefix(distinct))  # noqa: RUF071 - these are tuples of folders, not strings
+    return ["/".join(path[shared:]) for path in paths]
+
+
+def _stack(load: Callable[[int], tuple[np.ndarray, list[str]]], count: int, side: int) -> tuple[np.ndarray, list[str]]:
+    """The images in one channel, or in three from the moment that one has colour; and the notes on them."""
+    limits.HELD_BYTES.check(count * side**2)
+    values = np.empty((count, 1, side, side), np.uint8)
+    changes: Counter[str] = Counter()
+    # Pillow lets other threads run while it decodes, which pays for all but tiny images.
+    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+        for start in range(0, count, BATCH):
+            positions = range(start, min(count, start + BATCH))
+            loaded = pool.map(load, positions) if side == 64 else map(load, positions)
+            for position, (pixels, done) in zip(positions, loaded, strict=True):
+                if len(pixels) > values.shape[1]:
+                    limits.HELD_BYTES.check(3 * values.size)
+                    grey, values = values[:position], np.empty((count, 3, side, side), np.uint8)
+                    values[:position] = grey
+                values[position] = pixels
+                changes.update(done)
+    notes = [f"Read {count:,} images as {side}×{side}, {'grey' if values.shape[1] == 1 else 'in colour'}."]
+    if changes:
+        notes.append("Of these, " + "; ".join(f"{number:,} {change}" for change, number in changes.items()) + ".")
+    return values, notes

@@ -1,0 +1,36 @@
+"""How large a user's file may be."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    unit: str
+
+    def check(self, amount: int) -> None:
+        if amount > self.most:
+            raise ValueError(f"too large: {amount:,} {self.unit}, and the limit is {self.most:,}")
+
+
+GB = 10**9
+
+TABLE_BYTES = Limit(GB, "bytes")
+LINE_LENGTH = Limit(2_000_000, "characters or more in one line")
+ROWS = Limit(5_000_000, "rows")
+COLUMNS = Limit(20_000, "columns")
+CELLS = Limit(100_000_000, "cells")
+WORKBOOK_BYTES = Limit(GB // 4, "bytes when unpacked")
+ARRAY_BYTES = Limit(4 * GB, "bytes when unpacked")
+
+ZIP_BYTES = Limit(8 * GB, "bytes when unpacked")
+FILES = Limit(1_000_000, "files")
+IMAGE_BYTES = Limit(GB // 10, "bytes in one image")
+IMAGE_PIXELS = Limit(64_000_000, "pixels in one image")
+HELD_BYTES = Limit(4 * GB, "bytes of pixels after resizing")
+
+
+def check_table(rows: int, columns: int) -> None:
+    ROWS.check(rows)
+    COLUMNS.check(columns)
+    CELLS.check(rows * columns)
