@@ -1,0 +1,1 @@
+"""Networks, priors, regularisers, and the twelve autoencoders as a table of those parts."""

@@ -1,0 +1,72 @@
+"""Priors over the codes. Each is a mixture of diagonal Gaussians of equal weight; N(0, I) has one component."""
+
+import math
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+_MIN_STD = 1e-4
+
+
+def positive(raw: Tensor) -> Tensor:
+    """A standard deviation from a free number. Unlike exp, softplus is Lipschitz."""
+    return nn.functional.softplus(raw) + _MIN_STD
+
+
+def gaussian_noise(like: Tensor, generator: torch.Generator) -> Tensor:
+    return torch.randn(like.shape, generator=generator, device=generator.device, dtype=like.dtype).to(like.device)
+
+
+def gaussian_log_density(z: Tensor, mean: Tensor, std: Tensor) -> Tensor:
+    return -(((z - mean) / std).square() / 2 + std.log()).sum(-1) - z.shape[-1] * math.log(2 * math.pi) / 2
+
+
+class Prior(nn.Module):
+    def components(self) -> tuple[Tensor, Tensor]:
+        """The means and the standard deviations, (K, d) each."""
+        raise NotImplementedError
+
+    def sample(self, n: int, generator: torch.Generator) -> Tensor:
+        """n independent codes, differentiable in the prior's parameters."""
+        means, stds = self.components()
+        chosen = torch.randint(len(means), (n,), generator=generator, device=generator.device).to(means.device)
+        means, stds = means.index_select(0, chosen), stds.index_select(0, chosen)
+        return torch.addcmul(means, stds, gaussian_noise(means, generator))
+
+    def log_prob(self, z: Tensor) -> Tensor:
+        means, stds = self.components()
+        return gaussian_log_density(z[:, None], means, stds).logsumexp(1) - math.log(len(means))
+
+
+class StandardNormal(Prior):
+    origin: Tensor
+
+    def __init__(self, latent_size: int) -> None:
+        super().__init__()
+        self.register_buffer("origin", torch.zeros(1, latent_size), persistent=False)
+
+    def components(self) -> tuple[Tensor, Tensor]:
+        return self.origin, torch.ones_like(self.origin)
+
+
+class LearnedMixture(Prior):
+    def __init__(self, count: int, latent_size: int, generator: torch.Generator) -> None:
+        super().__init__()
+        self.means = nn.Parameter(torch.randn(count, latent_size, generator=generator))
+        self.raw_stds = nn.Parameter(torch.zeros(count, latent_size))
+
+    def components(self) -> tuple[Tensor, Tensor]:
+        return self.means, positive(self.raw_stds)
+
+
+class VampPrior(Prior):
+    """The encoder's posteriors at learned pseudo-inputs (Tomczak and Welling, 2018)."""
+
+    def __init__(self, pseudo_inputs: Tensor, posterior: Callable[[Tensor], tuple[Tensor, Tensor]]) -> None:
+        super().__init__()
+        self.pseudo_inputs = nn.Parameter(pseudo_inputs)
+        self.posterior = posterior
+
+    def components(self) -> tuple[Tensor, Tensor]:
+        return self.posterior(self.pseudo_inputs)

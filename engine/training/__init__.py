@@ -1,0 +1,1 @@
+"""Training a run folder. `engine.training.trainer.train` is the way in."""
