@@ -1,0 +1,35 @@
+import contextlib
+import socket
+import threading
+import webbrowser
+from typing import Annotated
+
+import typer
+
+
+def app(
+    host: Annotated[str, typer.Option(help="The address to listen on. 0.0.0.0 opens the app to others.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8501,
+    browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
+    base_path: Annotated[str, typer.Option(help="Serve under this path, such as /slicescope.")] = "",
+) -> None:
+    """Start the app."""
+    ipv6 = ":" in host
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ipv6 else socket.AF_INET)
+    except OSError as error:
+        raise ValueError(f"cannot listen on {host}:{port}: {error.strerror}. Try another --port or --host") from error
+    # Each answer is many small messages, which must not wait for one another's acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    base_path = f"/{base_path.strip('/')}".rstrip("/")
+    name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ipv6 else host
+    url = f"http://{name}:{listener.getsockname()[1]}{base_path}/"
+    print(f"SliceScope is at {url} (Ctrl+C stops it)", flush=True)
+    if browser:
+        # The socket already listens, so the browser starts while the server does.
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+    from app.server import serve
+
+    with contextlib.suppress(KeyboardInterrupt):
+        serve(listener, base_path)

@@ -1,0 +1,99 @@
+// Draws the charts of charts.py with Plotly.react, which repaints in place.
+import { report, whilePainting } from "./address.js"
+import { asset, element, load, setText } from "./dom.js"
+import { watchGestures } from "./gestures.js"
+
+const plotlyLoaded = load("script", { src: asset("plotly/plotly.min.js") })
+const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" }
+
+export function createChart(parent) {
+  let content = null
+  let wanted = null
+  let painted = null
+  let painting = false
+  let removed = false
+
+  const title = element("div", { className: "title" })
+  const plot = element("div", { className: "plot", role: "img" })
+  const caption = element("span")
+  const offer = (label, title, onclick) => element("button", { className: "quiet", title, onclick }, label)
+  const offers = element(
+    "span",
+    { className: "offers" },
+    offer("Data", "Download the numbers as CSV", () => report(content.key, "data")),
+    offer("Image", "Download the picture as PNG", () => Plotly.downloadImage(plot, imageOptions())),
+    offer("Python", "Show code that gives these numbers", () => report(content.key, "code")),
+  )
+  const imageOptions = () => ({ filename: content.key, scale: 2, width: plot.clientWidth, height: plot.clientHeight })
+  const area = element("div", { className: "area" }, plot)
+  const figure = element("figure", { className: "chart" }, title, area, element("figcaption", {}, offers, caption))
+  parent.append(figure)
+  const gestures = watchGestures(area, plot, () => content)
+
+  // What Plotly is to draw, as text: equal text needs no repaint.
+  function describe() {
+    const style = getComputedStyle(figure)
+    const layout = { uirevision: "kept", template: content.template, ...content.figure.layout }
+    layout.font = { size: Math.round(parseFloat(style.fontSize) * 0.9), ...layout.font }
+    layout.width = area.clientWidth
+    layout.height = area.clientHeight
+    if (content.gestures.includes("lasso")) layout.dragmode ??= "lasso"
+    return JSON.stringify({ data: content.figure.data, layout })
+      .replaceAll(content.ink, style.getPropertyValue("--st-text-color"))
+      .replaceAll(content.paper, style.getPropertyValue("--st-background-color"))
+  }
+
+  function repaint() {
+    if (removed || !area.clientWidth) return
+    wanted = describe()
+    if (painting || wanted === painted) return
+    painting = true
+    whilePainting(async () => {
+      try {
+        await plotlyLoaded
+        while (painted !== wanted && !removed) {
+          await gestures.lassoReleased()
+          painted = wanted
+          const { data, layout } = JSON.parse(painted)
+          keepCameras(plot, layout)
+          await Plotly.react(plot, data, layout, CONFIG)
+          gestures.attach()
+          figure.dataset.paints = Number(figure.dataset.paints ?? 0) + 1
+        }
+      } finally {
+        painting = false
+      }
+    })
+  }
+
+  const resizing = new ResizeObserver(repaint)
+  resizing.observe(area)
+
+  return {
+    update(given) {
+      content = given
+      figure.dataset.chart = content.key
+      figure.dataset.gestures = content.gestures.join(" ")
+      figure.classList.toggle("filling", !content.height)
+      area.style.height = content.height ? `${content.height}px` : ""
+      setText(title, content.title)
+      setText(caption, content.caption)
+      plot.ariaLabel = content.title || content.caption
+      repaint()
+    },
+    remove() {
+      removed = true
+      resizing.disconnect()
+      // Frees the WebGL context, of which a browser has few.
+      if (painted && !painting) Plotly.purge(plot)
+    },
+  }
+}
+
+// Plotly notes a camera only when the pointer is released, so a repaint in mid-turn would throw it back.
+function keepCameras(plot, layout) {
+  if (plot.layout?.uirevision !== layout.uirevision) return
+  for (const [name, scene] of Object.entries(plot._fullLayout ?? {})) {
+    if (scene?._scene && layout[name]) layout[name].camera = scene._scene.getCamera()
+  }
+}

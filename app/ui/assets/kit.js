@@ -1,0 +1,29 @@
+// Streamlit calls `render` whenever a component's data or the theme changes.
+import { createAddress } from "./address.js"
+import { createChart } from "./chart.js"
+import { createHeading, createPanel } from "./controls.js"
+import { asset, load } from "./dom.js"
+
+await load("link", { rel: "stylesheet", href: asset("kit.css") })
+
+const CREATORS = { address: createAddress, chart: createChart, heading: createHeading, panel: createPanel }
+const views = new WeakMap()
+const decoder = new TextDecoder()
+
+export function render(component) {
+  const parent = component.parentElement
+  const content = parse(decoder.decode(component.data))
+  if (!views.has(parent)) views.set(parent, CREATORS[content.kind](parent))
+  const view = views.get(parent)
+  view.update(content, component)
+  return () => view.remove?.()
+}
+
+// Python writes NaN and Infinity, which JSON lacks. Plotly reads null as a gap.
+function parse(text) {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return JSON.parse(text.replace(/"(?:[^"\\]|\\.)*"|(-?Infinity|NaN)/g, (all, odd) => (odd ? "null" : all)))
+  }
+}

@@ -1,0 +1,14 @@
+"""The common layout of a page: its question, its tabs, the picture, and the controls beside it."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from app.ui.component import mount
+from app.ui.controls import Tabs, described
+
+
+def stage(question: str, tabs: Tabs | None = None) -> tuple[DeltaGenerator, DeltaGenerator]:
+    """Heads the page, and returns the containers for the picture and for the controls."""
+    mount("heading", "heading", {"question": question, "controls": described([tabs] if tabs else [])})
+    both = st.container(key="stage", horizontal=True, wrap=False, gap="medium")
+    return both.container(key="picture"), both.container(key="side", width=300)

@@ -1,0 +1,54 @@
+"""The pages, and ways to get from one to another."""
+
+import functools
+import importlib
+import threading
+from collections.abc import Mapping
+from types import ModuleType
+
+import streamlit as st
+
+from app.ui.address import address
+
+# The name of a page's module, which is its path too: its title and icon.
+PAGES = {
+    "home": ("Home", "home"),
+    "directions": ("Directions", "explore"),
+    "discrepancy": ("Discrepancy", "compare_arrows"),
+    "train": ("Train", "play_circle"),
+    "latent": ("Latent space", "scatter_plot"),
+    "bounds": ("Bounds", "verified_user"),
+}
+
+# Two threads that import torch's circular modules at once can each see the other's half done.
+_importing = threading.Lock()
+
+
+@functools.cache
+def page_module(name: str) -> ModuleType:
+    with _importing:
+        return importlib.import_module(f"app.pages.{name}")
+
+
+def streamlit_page(name: str) -> st.Page:
+    title, icon = PAGES[name]
+    return st.Page(
+        lambda: page_module(name).show(), title=title, icon=f":material/{icon}:", url_path=name, default=name == "home"
+    )
+
+
+def link(page: str, label: str, **query: object) -> None:
+    """A link to another page, with its controls set. The label is Markdown."""
+    st.page_link(streamlit_page(page), label=label, query_params=_as_text(query))
+
+
+def go_to(page: str, **query: object) -> None:
+    """Opens a page, this one too, with just these controls set."""
+    if page != address().page:
+        st.switch_page(streamlit_page(page), query_params=_as_text(query))
+    address().query = _as_text(query)
+    st.rerun()
+
+
+def _as_text(query: Mapping[str, object]) -> dict[str, str]:
+    return {key: str(value) for key, value in query.items()}
