@@ -36,12 +36,14 @@ class RunConfig(BaseModel):
     epochs: int | None = _setting(None, "Epochs", "Passes over the data; takes the place of steps.", ge=1, le=100_000)
     batch_size: int = _setting(100, "Batch size", "Examples in one step.", ge=2, le=8192)
     learning_rate: float = _setting(1e-3, "Learning rate", "Adam's step size at the start.", gt=0, le=10)
-    schedule: Literal["cosine", "constant"] = _setting("cosine", "Schedule", "How the learning rate falls.")
+    schedule: Literal["cosine", "constant"] = _setting(
+        "cosine", "Schedule", "Of the learning rate: cosine or constant."
+    )
     loss: Literal["squared", "unsquared"] = _setting(
-        "squared", "Loss", "The reconstruction error to minimise. The bounds are about the unsquared one."
+        "squared", "Loss", "The error to minimise: squared, or unsquared, which the bounds are about."
     )
 
-    network: Literal["mlp", "conv", "lipschitz"] = _setting("mlp", "Network", "The kind of encoder and decoder.")
+    network: Literal["mlp", "conv", "lipschitz"] = _setting("mlp", "Network", "mlp, conv (for images) or lipschitz.")
     latent_size: int = _setting(8, "Latent size", "The dimension of the codes.", ge=1, le=1024)
     width: int = _setting(128, "Width", "Units in a fully connected hidden layer.", ge=2, le=4096)
     depth: int = _setting(2, "Depth", "Hidden layers of an MLP or a Lipschitz network.", ge=1, le=8)

@@ -24,7 +24,7 @@ def tuned_defaults(model: str, data: str, shape: tuple[int, ...]) -> dict[str, A
     if data in _BOUNDS_DATA:
         settings = _POINTS | _FOR_BOUNDS | {"reg_weight": on_points, "steps": 3000}
         if model == "vae":
-            settings |= {"loss": "unsquared"}
+            settings |= {"loss": "unsquared", "reg_weight": 0.1, "batch_size": 200}
     elif len(shape) == 1:
         network = _POINTS if size <= 2 else _TABLE | {"latent_size": min(size, 8)}
         settings = network | {"reg_weight": on_points, "steps": 4000}

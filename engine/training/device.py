@@ -33,3 +33,10 @@ def computing_on(device: torch.device, threads: int) -> Iterator[None]:
     finally:
         torch.set_num_threads(before)
         torch.set_flush_denormal(False)
+
+
+def warm_up() -> None:
+    """For a process that is there to train, before any other work: threads inherit the flushing of denormal numbers
+    only when they start, and an optimiser's first use imports much of PyTorch."""
+    torch.set_flush_denormal(True)
+    torch.optim.Adam([torch.zeros(1, requires_grad=True)], fused=True).step()

@@ -10,6 +10,7 @@ from pathlib import Path
 import torch
 
 from engine.bounds.recording import record_guarantee, record_preview
+from engine.data.dataset import Dataset
 from engine.errors import explain
 from engine.runs import control, files, history
 from engine.runs.run import Run, load_run
@@ -35,11 +36,13 @@ def train(
     interrupt: Callable[[], bool] = lambda: False,
     on_status: Callable[[Status], None] = lambda status: None,
     device: str | None = None,
+    dataset: Dataset | None = None,
 ) -> Status:
     """Trains until the run finishes, fails, is stopped through its folder, or `interrupt` says so. A pause waits.
 
     A failure is returned, and stored, as the state "failed" with its reason. Only a run that cannot be opened, or that
-    someone else is training, raises `ValueError`. `device` takes the place of the one in the run's config.
+    someone else is training, raises `ValueError`. `device` takes the place of the one in the run's config, and the
+    run's `dataset`, if it is at hand, spares reading it again.
     """
     run = load_run(folder)
     if (status := read_status(folder)).state == "finished":
@@ -49,7 +52,7 @@ def train(
             return status
         trainer = _Trainer(run, status, interrupt, on_status)
         try:
-            trainer.train(choose_device(device or run.config.device))
+            trainer.train(choose_device(device or run.config.device), dataset)
         except Exception as error:
             reason = _reason(error)
             trainer.fail(reason or f"an internal error stopped it ({type(error).__name__})")
@@ -86,16 +89,17 @@ class _Trainer:
         self.snapshots = schedule(self.total, run.config.snapshots)
         self.without_preview = set(sorted(self.snapshots)[1:-1:2])  # bounds cost more than pictures
 
-    def train(self, device: torch.device) -> None:
+    def train(self, device: torch.device, dataset: Dataset | None) -> None:
         config = self.run.config
         self._report("running", device=describe_device(device, config.threads), reason="")
         (self.folder / _RESERVE).write_bytes(bytes(2**15))
         with computing_on(device, config.threads):
+            self.dataset = dataset or self.run.dataset
             self._take_up(device)
             ending = self._loop()
             self._save()
             if ending == "finished":
-                record_guarantee(self.folder, self.run.model, self.run.dataset, step=self.step, epoch=self.epoch)
+                record_guarantee(self.folder, self.run.model, self.dataset, step=self.step, epoch=self.epoch)
         self._report(ending)
 
     def fail(self, reason: str) -> None:
@@ -117,7 +121,7 @@ class _Trainer:
             raise ValueError("this run has no optimiser state, so it cannot be resumed")
         tensors = read_tensors(folder / files.CHECKPOINT) if has_checkpoint else None
         self.changes = control.read_changes(folder)
-        examples = run.dataset.train
+        examples = self.dataset.train
         with files.reading(folder / files.CHECKPOINT):
             step = int(tensors["step"]) if tensors else 0
         self.learner = Learner(control.config_at(run.config, self.changes, step), run.model.to(device), examples)
@@ -193,7 +197,7 @@ class _Trainer:
         show = show and self.shown_step != self.step
         numbers = list(row.values())
         if show or check:
-            snapshot, error = take_snapshot(run.model, run.dataset, self.step, self.learner.regulariser.directions)
+            snapshot, error = take_snapshot(run.model, self.dataset, self.step, self.learner.regulariser.directions)
             numbers += [
                 error,
                 *(float(tensor.abs().max()) for tensor in self.learner.state().values() if tensor.numel()),
@@ -212,7 +216,7 @@ class _Trainer:
             rounded = {name: float(f"{value:.6g}") for name, value in (row | {"epoch": self.epoch}).items()}
             history.append_metrics(self.folder, {"step": self.step, "seconds": round(self.seconds, 3)} | rounded)
         if show and self.step not in self.without_preview:
-            record_preview(self.folder, run.model, run.dataset, step=self.step, epoch=self.epoch)
+            record_preview(self.folder, run.model, self.dataset, step=self.step, epoch=self.epoch)
 
     def _save(self, show: bool = True) -> None:
         is_new = self.saved_step != self.step
