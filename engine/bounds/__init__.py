@@ -8,8 +8,9 @@ from engine.bounds.bound import Bound
 from engine.bounds.certificates import reconstruction_certificate, wasserstein_certificate
 from engine.bounds.published import generation_bound, lambda_grid, reconstruction_bound, regeneration_bound
 from engine.bounds.report import Claim, Report, Settings, claims
-from engine.bounds.statistics import Bounded, Manifold, VaeSummary
+from engine.bounds.statistics import Bounded, VaeSummary
 from engine.bounds.theorem import bounded_moment, conditional_bound, manifold_moment
+from engine.data.spec import Manifold
 
 __all__ = [
     "Bound",

@@ -10,14 +10,12 @@ from engine.bounds.certificates import transport_cost
 
 def kl_to_prior(mean: Tensor, std: Tensor, prior_means: Tensor, prior_stds: Tensor) -> Tensor:
     """−log Σ π_k·exp(−KL(q ‖ p_k)) for each posterior: its KL to the prior if k = 1, else an upper bound on it."""
-    mean, std = mean.double(), std.double()
-    to_components = torch.stack(
-        [
-            ((std.square() + (mean - centre).square()) / (2 * width.square()) - (std / width).log() - 0.5).sum(1)
-            for centre, width in zip(prior_means.double(), prior_stds.double(), strict=True)
-        ]
-    )
-    return (math.log(len(prior_means)) - torch.logsumexp(-to_components, dim=0)).clamp(min=0)
+    mean, std, centres, widths = (values.double() for values in (mean, std, prior_means, prior_stds))
+    precisions = widths**-2
+    # Σ (σ² + (μ − centre)²)/width², multiplied out so that no (n, k, latent size) array is needed.
+    squares = (std**2 + mean**2) @ precisions.T - 2 * mean @ (centres * precisions).T + (centres**2 * precisions).sum(1)
+    to_components = (squares - mean.shape[1]) / 2 + widths.log().sum(1) - std.log().sum(1, keepdim=True)
+    return (math.log(len(centres)) - torch.logsumexp(-to_components, dim=1)).clamp(min=0)
 
 
 def distance_to_prior(mean: Tensor, std: Tensor, prior_means: Tensor, prior_stds: Tensor) -> float:

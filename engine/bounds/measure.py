@@ -10,7 +10,8 @@ from torch import Tensor
 from engine.bounds.certificates import BLOCK_SIZE, summarise_losses, summarise_transport
 from engine.bounds.gaussians import distance_to_prior, kl_to_prior
 from engine.bounds.lipschitz import sampled_constant
-from engine.bounds.statistics import Baselines, Manifold, Pictures, Statistics, Transport, VaeSummary
+from engine.bounds.statistics import Baselines, Pictures, Statistics, Transport, VaeSummary
+from engine.data.spec import Manifold
 
 # The noises tried on a deterministic encoder, as shares of the width of the prior's components.
 _NOISE_SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 0.35, 1 / 2, 0.7, 1.0)
@@ -95,7 +96,6 @@ def measure(
         generation=summarise_transport(sample, generated, diameter),
         sample_regeneration=summarise_transport(sample[:half], rebuilt[half : 2 * half], diameter),
         training_regeneration=None if regenerated is None else summarise_transport(sample, regenerated, diameter),
-        baselines=None,
         pictures=_pictures(_joined(mean, std), data=sample, regenerated=rebuilt, generated=generated),
     )
 

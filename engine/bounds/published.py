@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.bounds.bound import Bound, check_delta, check_positive
-from engine.bounds.statistics import Bounded, Manifold, VaeSummary
+from engine.bounds.statistics import Bounded, VaeSummary
 from engine.bounds.theorem import bounded_moment, manifold_moment
+from engine.data.spec import Manifold
 
 # The best λ is near √(8·mean KL)·n/Δ. These multiples of n/Δ serve from 1e-5 to 30,000 nats a point, within 0.4%.
 LAMBDA_RATIOS = tuple(2 ** (quarter / 4) for quarter in range(-28, 37))
@@ -19,8 +20,13 @@ LAMBDA_RATIOS = tuple(2 ** (quarter / 4) for quarter in range(-28, 37))
 
 def lambda_grid(n: int, data: Bounded | Manifold) -> list[float]:
     """The values that λ may take. They depend on the sample's size, and on nothing else about it."""
-    width = data.diameter if isinstance(data, Bounded) else 2 * data.lipschitz
-    return [ratio * n / width for ratio in LAMBDA_RATIOS]
+    unit = n / width(data)
+    return [ratio * unit for ratio in LAMBDA_RATIOS]
+
+
+def width(data: Bounded | Manifold) -> float:
+    """Δ, or on a manifold 2·K*, which takes its place in the core."""
+    return data.diameter if isinstance(data, Bounded) else 2 * data.lipschitz
 
 
 def regeneration_bound(

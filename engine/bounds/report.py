@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from engine.bounds.bound import Bound, Method, Quantity
 from engine.bounds.certificates import certify_losses, certify_transport
 from engine.bounds.published import generation_bound, reconstruction_bound, regeneration_bound
-from engine.bounds.statistics import Bounded, Losses, Manifold, Record, Statistics, Transport
+from engine.bounds.statistics import Bounded, Losses, Record, Statistics, Transport
+from engine.data.spec import Manifold
 
 Standing = Literal["preview", "guarantee", "projection"]
 

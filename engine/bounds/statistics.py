@@ -7,6 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, PositiveFloat, PositiveInt
 
+from engine.data.spec import Manifold
+
 
 class _Stored(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
@@ -16,13 +18,6 @@ class Bounded(_Stored):
     """The data lies in a set of this diameter Δ."""
 
     diameter: PositiveFloat
-
-
-class Manifold(_Stored):
-    """The data is g*(w), with w ~ N(0, I) in `dimension` (d*) dimensions and g* `lipschitz`-Lipschitz (K*)."""
-
-    lipschitz: PositiveFloat
-    dimension: PositiveInt
 
 
 class VaeSummary(_Stored):
@@ -95,8 +90,8 @@ class Statistics(_Stored):
     """Against the decoded posteriors of other points of the sample: the published sense of regeneration."""
     training_regeneration: Transport | None
     """Against decoded training points, drawn at random: the sense of the certificate."""
-    baselines: Baselines | None
-    pictures: Pictures | None
+    baselines: Baselines | None = None
+    pictures: Pictures | None = None
 
 
 class Record(_Stored):

@@ -52,7 +52,7 @@ def headline(report: Report) -> str:
 
 
 def statement(report: Report, claim: Claim) -> str:
-    """One sentence: what is guaranteed and at what confidence, or that the bound is vacuous and which term makes it so."""
+    """One sentence: what is guaranteed and at what confidence, or which term makes the bound vacuous."""
     bound = claim.bound
     opening = "" if report.standing == "guarantee" else f"{report.standing.capitalize()}, not a guarantee: "
     if bound.vacuous:

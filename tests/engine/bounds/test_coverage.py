@@ -1,7 +1,7 @@
 """Where the truth is known, no bound may fail on more than δ of many fresh samples.
 
-The data is 1-D, the encoder is q(z|x) = N(slope·x, σ²) and the decoder is gain·z + shift, clipped to the domain if there
-is one. The truths come from quadrature on quantile grids, and share no code with the engine.
+The data is 1-D, the encoder is q(z|x) = N(slope·x, σ²) and the decoder is gain·z + shift, clipped to the domain if
+there is one. The truths come from quadrature on quantile grids, and share no code with the engine.
 """
 
 from collections import Counter
