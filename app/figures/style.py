@@ -21,7 +21,7 @@ MUTED = "#8a92a3"
 GRID = "rgba(138,146,163,0.2)"
 CLEAR = "rgba(0,0,0,0)"
 
-# Each colour reads on both backgrounds. Colours that share a figure stay apart under the three kinds of colour blindness.
+# Each colour reads on both backgrounds. Those that share a figure stay apart under colour blindness.
 X = DATA = "#2f7fe0"
 Y = GENERATED = "#e8890c"
 PRIOR = "#9a6a3a"

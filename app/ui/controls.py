@@ -124,7 +124,7 @@ class Seed(Control[int]):
 
 @dataclass
 class Choice(Control[str]):
-    """One of `options`, which maps the word in the URL to the label shown. The first is the default unless one is given."""
+    """One of `options`, which maps the word in the URL to the label shown. By default, the first."""
 
     key: str
     label: str

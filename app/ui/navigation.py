@@ -10,14 +10,14 @@ import streamlit as st
 
 from app.ui.address import address
 
-# The name of a page's module, which is its path too: its title and icon.
+# A page's module, which is its path too, and its title. No icons: Streamlit would fetch them from another host.
 PAGES = {
-    "home": ("Home", "home"),
-    "directions": ("Directions", "explore"),
-    "discrepancy": ("Discrepancy", "compare_arrows"),
-    "train": ("Train", "play_circle"),
-    "latent": ("Latent space", "scatter_plot"),
-    "bounds": ("Bounds", "verified_user"),
+    "home": "Home",
+    "directions": "Directions",
+    "discrepancy": "Discrepancy",
+    "train": "Train",
+    "latent": "Latent space",
+    "bounds": "Bounds",
 }
 
 # Two threads that import torch's circular modules at once can each see the other's half done.
@@ -31,10 +31,7 @@ def page_module(name: str) -> ModuleType:
 
 
 def streamlit_page(name: str) -> st.Page:
-    title, icon = PAGES[name]
-    return st.Page(
-        lambda: page_module(name).show(), title=title, icon=f":material/{icon}:", url_path=name, default=name == "home"
-    )
+    return st.Page(lambda: page_module(name).show(), title=PAGES[name], url_path=name, default=name == "home")
 
 
 def link(page: str, label: str, **query: object) -> None:

@@ -130,14 +130,14 @@ class App:
         return int(self.chart(key).get_attribute("data-paints") or 0)
 
     def traces(self, key):
-        """The name, type and numbers of each trace that the chart shows now."""
+        """The name and numbers of each trace that the chart shows now."""
         return (
             self.chart(key)
             .locator(".plot")
             .evaluate(
                 """(plot) => {
                 const list = (values) => values?.map ? Array.from(values, list) : values
-                return plot._fullData.map(({ name, type, x, y, z }) => ({ name, type, x: list(x), y: list(y), z: list(z) }))
+                return plot._fullData.map(({ name, x, y, z }) => ({ name, x: list(x), y: list(y), z: list(z) }))
             }"""
             )
         )

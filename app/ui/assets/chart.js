@@ -1,5 +1,6 @@
 // Draws the charts of charts.py with Plotly.react, which repaints in place.
 import { report, whilePainting } from "./address.js"
+import { keepCameras, steerCameras } from "./cameras.js"
 import { asset, element, load, setText } from "./dom.js"
 import { watchGestures } from "./gestures.js"
 
@@ -34,7 +35,9 @@ export function createChart(parent) {
   function describe() {
     const style = getComputedStyle(figure)
     const layout = { uirevision: "kept", template: content.template, ...content.figure.layout }
-    layout.font = { size: Math.round(parseFloat(style.fontSize) * 0.9), ...layout.font }
+    const size = Math.round(parseFloat(style.fontSize) * 0.9)
+    layout.font = { size, ...layout.font }
+    for (const axis of ["xaxis", "yaxis"]) content.template.layout[axis].title.font = { size: layout.font.size }
     layout.width = area.clientWidth
     layout.height = area.clientHeight
     if (content.gestures.includes("lasso")) layout.dragmode ??= "lasso"
@@ -57,7 +60,11 @@ export function createChart(parent) {
           const { data, layout } = JSON.parse(painted)
           keepCameras(plot, layout)
           await Plotly.react(plot, data, layout, CONFIG)
-          gestures.attach()
+          if (!figure.dataset.paints) {
+            gestures.attach()
+            steerCameras(plot)
+          }
+          plot.tabIndex = "scene" in plot._fullLayout ? 0 : -1
           figure.dataset.paints = Number(figure.dataset.paints ?? 0) + 1
         }
       } finally {
@@ -87,13 +94,5 @@ export function createChart(parent) {
       // Frees the WebGL context, of which a browser has few.
       if (painted && !painting) Plotly.purge(plot)
     },
-  }
-}
-
-// Plotly notes a camera only when the pointer is released, so a repaint in mid-turn would throw it back.
-function keepCameras(plot, layout) {
-  if (plot.layout?.uirevision !== layout.uirevision) return
-  for (const [name, scene] of Object.entries(plot._fullLayout ?? {})) {
-    if (scene?._scene && layout[name]) layout[name].camera = scene._scene.getCamera()
   }
 }

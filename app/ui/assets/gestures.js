@@ -11,7 +11,6 @@ export function watchGestures(area, plot, content) {
   const picture = element("img", { className: "hovered", alt: "", hidden: true })
   const ink = element("canvas", { className: "ink" })
   area.append(picture, ink)
-  let attached = false
   let hovered = null
   let released = Promise.resolve()
 
@@ -21,8 +20,6 @@ export function watchGestures(area, plot, content) {
   }
 
   function attach() {
-    if (attached) return
-    attached = true
     plot.on("plotly_hover", ({ points, event }) => {
       hovered = points[0]
       const source = content().images[hovered.customdata?.[0] ?? hovered.customdata]
@@ -48,7 +45,7 @@ export function watchGestures(area, plot, content) {
   }
 
   area.addEventListener("pointerdown", (down) => {
-    if (down.button !== 0 || !attached) return
+    if (down.button !== 0 || !plot._fullLayout) return
     const axes = axesAt(plot, down)
     if (axes && (wants("drag") || wants("draw"))) {
       down.preventDefault()

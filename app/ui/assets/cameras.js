@@ -1,0 +1,30 @@
+// The cameras of a figure's 3-D scenes: they stay put over a repaint, turn together, and follow the arrow keys.
+const TURN = 0.15
+const TURNS = { ArrowLeft: [TURN, 0], ArrowRight: [-TURN, 0], ArrowUp: [0, -TURN], ArrowDown: [0, TURN] }
+
+const scenes = (plot) => Object.values(plot._fullLayout ?? {}).flatMap((part) => part?._scene ?? [])
+const vector = ({ x, y, z }) => [x, y, z]
+
+// Plotly notes a camera only when the pointer is released, so a repaint in mid-turn would throw it back.
+export function keepCameras(plot, layout) {
+  if (plot.layout?.uirevision !== layout.uirevision) return
+  for (const scene of scenes(plot)) {
+    if (layout[scene.id]) layout[scene.id].camera = scene.getCamera()
+  }
+}
+
+export function steerCameras(plot) {
+  const follow = (changes) => {
+    const leader = scenes(plot).find((scene) => `${scene.id}.camera` in changes)
+    if (!leader) return
+    const { eye, center, up } = leader.getCamera()
+    for (const scene of scenes(plot)) if (scene !== leader) scene.camera.lookAt(...[eye, center, up].map(vector))
+  }
+  plot.on("plotly_relayouting", follow)
+  plot.on("plotly_relayout", follow)
+  plot.addEventListener("keydown", (event) => {
+    if (!TURNS[event.key] || !scenes(plot).length) return
+    event.preventDefault()
+    for (const scene of scenes(plot)) scene.camera.rotate(...TURNS[event.key], 0)
+  })
+}

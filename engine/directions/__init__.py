@@ -1,0 +1,1 @@
+"""The two families of slicing directions side by side: their samples, densities and speed."""
