@@ -1,0 +1,1 @@
+"""The gallery: trained runs in the usual format, read-only and without optimiser state."""
