@@ -14,6 +14,7 @@ def race(
     times: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, call in contenders.items():
+            time.sleep(0.15)  # BLAS and OpenMP threads spin after their work, and would slow the next contender.
             calls: list[float] = []
             while sum(calls) < seconds:
                 start = time.perf_counter()

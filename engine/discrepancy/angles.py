@@ -74,7 +74,7 @@ class Spread:
             self._rows = above.new_tensor([distinct[kappa] for kappa in kappas])[:, None].to(device)
 
     def angles(self, uniform: Tensor, owners: Tensor | None = None) -> Tensor:
-        """From float64 uniform numbers (..., 1). Their last axis but one runs over the κ, unless `owners` picks those."""
+        """From float64 uniform numbers (..., 1), whose last axis but one runs over the κ unless `owners` picks them."""
         levels = uniform
         if self._rows is not None:
             levels = uniform + (self._rows if owners is None else self._rows[owners])

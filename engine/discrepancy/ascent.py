@@ -11,8 +11,8 @@ from . import checks, sphere
 from .angles import Spread
 from .checks import Array
 from .clouds import Clouds
-from .slices import costs_and_gradients
 from .slicing import Plan
+from .sweep import costs_and_gradients
 
 MOMENTUM = 0.6
 LONGEST_STRIDE = 1.0
@@ -87,8 +87,8 @@ class Ascent:
 
     def first_locations(self, clouds: Clouds, size: int, generator: Generator | None) -> Tensor:
         if self.start is None:
-            return sphere.uniform_directions(size, clouds.shift, generator)
-        start = checks.unit_rows(torch.atleast_2d(checks.as_tensor(self.start, "start")), "start", clouds.x.points)
+            return sphere.uniform_directions(size, clouds.like, generator)
+        start = checks.unit_rows(torch.atleast_2d(checks.as_tensor(self.start, "start")), "start", clouds.like)
         if len(start) != size:
             raise ValueError(f"start must hold one location for each of {size} components, got {len(start)}")
         return sphere.unit(start.detach())

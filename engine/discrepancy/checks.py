@@ -86,10 +86,10 @@ def probabilities(weights: Array, name: str, length: int) -> Tensor:
 
 
 def unit_rows(directions: Array, name: str, like: Tensor) -> Tensor:
-    """(L, d) unit vectors with the dimension, dtype and device of the points `like`."""
+    """(L, d) unit vectors with the dimension, dtype and device of `like`."""
     tensor = as_tensor(directions, name).to(like)
-    if tensor.ndim != 2 or not tensor.shape[0] or tensor.shape[1] != like.shape[1]:
-        raise ValueError(f"{name} must have shape (L, {like.shape[1]}) with L ≥ 1, got {tuple(tensor.shape)}")
+    if tensor.ndim != 2 or not tensor.shape[0] or tensor.shape[1] != like.shape[-1]:
+        raise ValueError(f"{name} must have shape (L, {like.shape[-1]}) with L ≥ 1, got {tuple(tensor.shape)}")
     if readable(tensor):
         shortest, longest = torch.linalg.vector_norm(tensor.detach(), dim=1).aminmax()
         if not 1 - UNIT_TOLERANCE <= shortest.item() <= longest.item() <= 1 + UNIT_TOLERANCE:

@@ -10,54 +10,60 @@ The right side takes linear time, and none of its terms is negative, so nothing 
 
 from typing import NamedTuple
 
-import torch
-from torch import Tensor
+from .arrays import Rows, dot
 
 
 class Moments(NamedTuple):
-    uu: Tensor
-    vv: Tensor
-    uv: Tensor
-    uuvv: Tensor
+    """E[u²], E[v²], E[uv] and E[u²v²]."""
+
+    uu: Rows
+    vv: Rows
+    uv: Rows
+    uuvv: Rows
 
 
-def expectation(values: Tensor, mass: Tensor | None) -> Tensor:
-    """E over the pairs, which is kept as an axis of length one. No mass means equal weights."""
-    return values.mean(-1, keepdim=True) if mass is None else (values * mass).sum(-1, keepdim=True)
+def expectation(first: Rows, second: Rows, mass: Rows | None) -> Rows:
+    """E[first·second] over the pairs. No mass means equal weights."""
+    return dot(first, second) / first.shape[-1] if mass is None else dot(first * mass, second)
 
 
-def moments(u: Tensor, v: Tensor, mass: Tensor | None) -> Tensor:
-    """The four `Moments`, stacked."""
-    products = u.new_empty((4, *u.shape))
-    uu, vv, uv, uuvv = products.unbind()
-    torch.mul(u, u, out=uu)
-    torch.mul(v, v, out=vv)
-    torch.mul(u, v, out=uv)
-    torch.mul(uv, uv, out=uuvv)
-    return expectation(products, mass)
+def moments(a: Rows, b: Rows, mass: Rows | None) -> Moments:
+    u, v = a - b, a + b
+    uu, vv, uv = expectation(u, u, mass), expectation(v, v, mass), expectation(u, v, mass)
+    u *= v
+    return Moments(uu, vv, uv, expectation(u, u, mass))
 
 
-def wasserstein(mean: Moments, gap: Tensor) -> Tensor:
-    return torch.addcmul(mean.uu, gap, gap)
+def wasserstein(mean: Moments, gap: Rows) -> Rows:
+    return mean.uu + gap * gap
 
 
-def gromov_wasserstein(mean: Moments) -> Tensor:
-    half = torch.addcmul(mean.uuvv, mean.uu, mean.vv).addcmul_(mean.uv, mean.uv, value=2)
-    return half.add_(half)
+def gromov_wasserstein(mean: Moments) -> Rows:
+    return 2 * (mean.uuvv + mean.uu * mean.vv + 2 * mean.uv * mean.uv)
 
 
-def fuse(w: Tensor, gw: Tensor, beta: float) -> Tensor:
-    """(1 − β)·W + β·GW."""
-    return (w * (1 - beta)).add_(gw, alpha=beta)
+def fuse(w: Rows, gw: Rows, beta: float) -> Rows:
+    return (1 - beta) * w + beta * gw
 
 
-def slope(a: Tensor, b: Tensor, mean: Moments, gap: Tensor, mass: Tensor | None, beta: float) -> Tensor:
-    """The derivative of the fused cost in each pair's a before centring, per unit of the pair's mass.
+def slope(a: Rows, b: Rows, mean: Moments, gap: Rows, mass: Rows | None, beta: float) -> Rows:
+    """The derivative of the fused cost in each pair's a, before centring.
 
-    The cost is symmetric, so the derivative in b is this with the clouds swapped: `mean.uv` and `gap` change sign.
+    With p = u·v it is mass·(2(1 − β)·(u + gap) + 4β·(2·(p·a − E[p·a]) + 4·E[p]·a + E[v²]·u + E[u²]·v)).
+    The cost is symmetric, so the derivative in b is this with the clouds swapped: E[uv] and the gap change sign.
     """
     u, v = a - b, a + b
-    of_gw = torch.addcmul(mean.uv + mean.uv, u, v).mul_(a)
-    of_gw.addcmul_(mean.vv, u, value=0.5).addcmul_(mean.uu, v, value=0.5)
-    of_gw.sub_(expectation(of_gw, mass))
-    return u.add_(gap).mul_(2 * (1 - beta)).add_(of_gw, alpha=8 * beta)
+    p = u * v
+    of_w, of_gw = 2 * (1 - beta), 4 * beta
+    constant = of_w * gap - 2 * of_gw * expectation(p, a, mass)
+    # In place, as fresh arrays would cost more than the arithmetic.
+    p += 2 * mean.uv[:, None]
+    p *= a
+    p *= 2 * of_gw
+    u *= (of_w + of_gw * mean.vv)[:, None]
+    v *= (of_gw * mean.uu)[:, None]
+    p += u
+    p += v
+    p += constant[:, None]
+    p *= 1 / a.shape[1] if mass is None else mass
+    return p

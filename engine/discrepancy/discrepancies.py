@@ -20,8 +20,8 @@ from .clouds import Clouds, prepare
 from .distributions import PowerSpherical, VonMisesFisher
 from .estimate import Estimate
 from .search import Search
-from .slices import costs
 from .slicing import Plan, Slicing
+from .sweep import costs
 
 
 def sfg(
@@ -41,7 +41,7 @@ def sfg(
     """
     clouds = prepare(x, y, beta, x_weights, y_weights)
     count = max(2, checks.count(n_projections, "n_projections"))
-    directions = sphere.uniform_directions(count, clouds.shift, generator)
+    directions = sphere.uniform_directions(count, clouds.like, generator)
     each = costs(clouds, directions)
     return Estimate(checks.representable(each.mean()), directions, each)
 
@@ -148,10 +148,12 @@ def mpssfg(
 def _maximum(
     clouds: Clouds, slicing: Slicing, n_projections: int, search: Search | Ascent | None, generator: Generator | None
 ) -> Estimate:
-    plan = Plan(slicing, checks.count(n_projections, "n_projections"), clouds.shift)
+    plan = Plan(slicing, checks.count(n_projections, "n_projections"), clouds.like)
     with torch.no_grad():
         if isinstance(search, Ascent):
-            path = torch.stack(search.walk(clouds, plan, search.first_locations(clouds, plan.size, generator), generator))
+            path = torch.stack(
+                search.walk(clouds, plan, search.first_locations(clouds, plan.size, generator), generator)
+            )
         elif search is None or isinstance(search, Search):
             path = (search or Search()).path(clouds, slicing, generator)
         else:

@@ -11,8 +11,8 @@ from .checks import Array
 from .clouds import Clouds, prepare
 from .discrepancies import sfg
 from .distributions import PowerSpherical, SphericalDistribution, VonMisesFisher
-from .slices import costs
 from .slicing import Plan, Slicing
+from .sweep import costs
 
 
 class SFGLoss(nn.Module):
@@ -34,7 +34,9 @@ class SFGLoss(nn.Module):
         generator: Generator | None = None,
     ) -> Tensor:
         beta, count = self.beta, self.n_projections
-        return sfg(x, y, beta=beta, n_projections=count, x_weights=x_weights, y_weights=y_weights, generator=generator).value
+        return sfg(
+            x, y, beta=beta, n_projections=count, x_weights=x_weights, y_weights=y_weights, generator=generator
+        ).value
 
 
 class SlicedLoss(nn.Module):
@@ -64,11 +66,11 @@ class SlicedLoss(nn.Module):
         generator: Generator | None = None,
     ) -> Tensor:
         clouds = prepare(x, y, self.beta, x_weights, y_weights)
-        plan = self._plan(clouds.shift)
+        plan = self._plan(clouds.like)
         locations = self.ascent.walk(clouds, plan, self._start(clouds, plan.size, generator), generator)[-1]
         value = checks.representable((costs(clouds, plan.draw(locations, generator)) * plan.shares).sum())
         if self.training:
-            if self.locations.shape == locations.shape:
+            if (self.locations.shape, self.locations.type()) == (locations.shape, locations.type()):
                 self.locations.copy_(locations)
             else:
                 self.locations = locations
@@ -82,8 +84,8 @@ class SlicedLoss(nn.Module):
 
     def _start(self, clouds: Clouds, size: int, generator: Generator | None) -> Tensor:
         if self.restart or not len(self.locations):
-            return sphere.uniform_directions(size, clouds.shift, generator)
-        kept = self.locations[:size].to(clouds.shift)
+            return sphere.uniform_directions(size, clouds.like, generator)
+        kept = self.locations[:size].to(clouds.like)
         if kept.shape[1] != clouds.x.dimension:
             raise ValueError(f"x has dimension {clouds.x.dimension}, but this loss has locations in {kept.shape[1]}")
         if len(kept) == size:

@@ -11,9 +11,9 @@ from . import checks, sphere
 from .angles import Spread
 from .ascent import Sampler, climb, mirrored, themselves
 from .clouds import Clouds
-from .slices import costs
 from .slicing import Slicing
 from .starts import informed_starts
+from .sweep import costs
 
 RANDOM_CANDIDATES_PER_START = 32
 SAME_PEAK = 0.98
@@ -49,7 +49,7 @@ class Search:
 
     def path(self, clouds: Clouds, slicing: Slicing, generator: Generator | None) -> Tensor:
         """(steps + 1, k, d): the winning climb of each component. Components of equal κ share theirs."""
-        random = sphere.uniform_directions(RANDOM_CANDIDATES_PER_START * self.starts, clouds.shift, generator)
+        random = sphere.uniform_directions(RANDOM_CANDIDATES_PER_START * self.starts, clouds.like, generator)
         random_costs = checks.representable(costs(clouds, random))
         informed = _upright(informed_starts(clouds, generator))
         candidates = torch.cat([informed, random])
@@ -58,7 +58,7 @@ class Search:
 
         best = dict.fromkeys(slicing.kappas, peaks[0])
         for kappa in best:
-            if spread := Slicing(slicing.family, (kappa,)).spread(clouds.shift):
+            if spread := Slicing(slicing.family, (kappa,)).spread(clouds.like):
                 best[kappa] = self._smoothed_peak(clouds, spread, peaks + list(informed[:, None]), generator)
         steps = torch.arange(max(map(len, best.values())), device=random.device)
         return torch.stack([best[kappa][steps.clamp(max=len(best[kappa]) - 1)] for kappa in slicing.kappas], 1)
@@ -91,9 +91,11 @@ class Search:
             paths += _extended(clouds, paths, partial(around, pairs), stride, min(steps, self.max_steps))
         return self._race(clouds, paths, around, 1)[0]
 
-    def _race(self, clouds: Clouds, paths: list[Path], around: Callable[[int, Tensor], Tensor], places: int) -> list[Path]:
+    def _race(
+        self, clouds: Clouds, paths: list[Path], around: Callable[[int, Tensor], Tensor], places: int
+    ) -> list[Path]:
         """Best first, without those out of reach. Common random numbers are doubled until the places are settled."""
-        heights = clouds.shift.new_empty(0, len(paths), dtype=torch.float64)
+        heights = clouds.like.new_empty(0, len(paths), dtype=torch.float64)
         beaten: list[Path] = []
         while True:
             pairs = max(FIRST_RACE_PAIRS, len(heights))
@@ -104,7 +106,9 @@ class Search:
             leads = (heights - heights[:, :1]) / heights[:, 0].mean()
             best_case = (leads.mean(0) + RACE_ERRORS * leads.std(0) / len(leads) ** 0.5).tolist()
             hopeful = [0] + [index for index, lead in enumerate(best_case) if lead > self.tolerance]
-            beaten[:0] = [path for index, path in enumerate(paths) if index and -OUT_OF_REACH < best_case[index] <= self.tolerance]
+            beaten[:0] = [
+                path for index, path in enumerate(paths) if index and -OUT_OF_REACH < best_case[index] <= self.tolerance
+            ]
             heights, paths = heights[:, hopeful], [paths[index] for index in hopeful]
             if len(paths) <= places or heights.numel() >= MOST_RACE_PAIRS:
                 return paths + beaten

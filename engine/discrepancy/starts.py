@@ -4,8 +4,9 @@ import torch
 from torch import Generator, Tensor
 
 from . import sphere
+from .arrays import Rows, cast, joined, native, quiet, to_tensor
 from .clouds import Cloud, Clouds
-from .slices import chunks
+from .sweep import chunks
 
 OUTLIERS = 4
 EXTREMES = 2
@@ -14,50 +15,45 @@ SUBSPACE = 128
 KRYLOV_BLOCK = 8
 
 
+@quiet
 def informed_starts(clouds: Clouds, generator: Generator | None) -> Tensor:
-    """Where the means, covariances, skews and tails differ most, and where each cloud reaches farthest."""
-    both = clouds.x, clouds.y
-    masses = [cloud.masses().to(clouds.shift.dtype) for cloud in both]
-    squares = [torch.cat([block.square().sum(1) for _, block in cloud.blocks()]) for cloud in both]
-    largest = torch.cat(squares).max().clamp(min=1e-30)
-    tail_masses = [mass * square / largest for mass, square in zip(masses, squares, strict=True)]
-
-    skew = clouds.shift.new_zeros(1, clouds.x.dimension)
-    clouds.x.add_combinations(skew, tail_masses[0][None])
-    clouds.y.add_combinations(skew, -tail_masses[1][None])
-    seeds = sphere.uniform_directions(KRYLOV_BLOCK, clouds.shift, generator)
-    starts = torch.cat(
-        [
-            clouds.shift[None],
-            skew,
-            _extreme_eigenvectors(clouds, masses, seeds),
-            _extreme_eigenvectors(clouds, tail_masses, seeds),
-            *map(_outliers, both, tail_masses),
-        ]
-    )
-    return sphere.unit(starts[starts.any(1)].double()).to(starts.dtype)
+    """Where the means, skews, covariances and tails differ most, and where each cloud reaches farthest."""
+    x, y = clouds.x, clouds.y
+    x_mass, y_mass = cast(x.masses(), clouds.shift.dtype), cast(y.masses(), clouds.shift.dtype)
+    x_squares, y_squares = x.squared_norms(), y.squared_norms()
+    largest = max(x_squares.max(), y_squares.max(), 1e-30)
+    x_tail, y_tail = x_mass * x_squares / largest, y_mass * y_squares / largest
+    seeds = sphere.uniform_directions(KRYLOV_BLOCK, clouds.like, generator)
+    kinds = [
+        clouds.shift[None],
+        x.combine(x_tail[None]) - y.combine(y_tail[None]),
+        _extreme_eigenvectors(clouds, x_mass, y_mass, seeds),
+        _extreme_eigenvectors(clouds, x_tail, y_tail, seeds),
+        _outliers(x, x_tail),
+        _outliers(y, y_tail),
+    ]
+    starts = torch.cat([to_tensor(kind).double() for kind in kinds])
+    return sphere.unit(starts[starts.any(1)]).to(seeds.dtype)
 
 
-def _outliers(cloud: Cloud, tail_masses: Tensor) -> Tensor:
-    return cloud.points.detach()[tail_masses.topk(min(OUTLIERS, cloud.size)).indices] - cloud.anchor
+def _outliers(cloud: Cloud, tail: Rows) -> Rows:
+    return cloud.centred(native(to_tensor(tail).topk(min(OUTLIERS, cloud.size)).indices))
 
 
-def _extreme_eigenvectors(clouds: Clouds, masses: list[Tensor], seeds: Tensor) -> Tensor:
+def _extreme_eigenvectors(clouds: Clouds, x_mass: Rows, y_mass: Rows, seeds: Tensor) -> Tensor:
     """Of Σ mass·xxᵀ − Σ mass·yyᵀ over the centred points."""
+    x, y = clouds.x, clouds.y
 
     def times_difference(rows: Tensor) -> Tensor:
-        products = torch.zeros_like(rows)
-        for chunk, totals in zip(chunks(clouds, rows), chunks(clouds, products), strict=True):
-            clouds.x.add_combinations(totals, clouds.x.project(chunk).mul_(masses[0]))
-            clouds.y.add_combinations(totals, clouds.y.project(chunk).mul_(-masses[1]))
-        return products.double()
+        parts = chunks(clouds, native(rows.to(seeds.dtype)))
+        products = [x.combine(x.project(part) * x_mass) - y.combine(y.project(part) * y_mass) for part in parts]
+        return to_tensor(joined(products)).double()
 
-    if clouds.x.dimension <= SUBSPACE:
-        basis = torch.eye(clouds.x.dimension, dtype=torch.float64, device=seeds.device)
+    if x.dimension <= SUBSPACE:
+        basis = torch.eye(x.dimension, dtype=torch.float64, device=seeds.device)
     else:
         basis = seeds.double()
         while len(basis) < SUBSPACE:
-            grown = torch.cat([basis, times_difference(basis[-KRYLOV_BLOCK:].to(seeds.dtype))])
-            basis = torch.linalg.qr(grown.T).Q.T.contiguous()
-    vectors = torch.linalg.eigh(times_difference(basis.to(seeds.dtype)) @ basis.T).eigenvectors.T
-    return (torch.cat([vectors[:EXTREMES], vectors[-EXTREMES:]]) @ basis).to(seeds.dtype)
+            basis = torch.linalg.qr(torch.cat([basis, times_difference(basis[-KRYLOV_BLOCK:])]).T).Q.T.contiguous()
+    vectors = torch.linalg.eigh(times_difference(basis) @ basis.T).eigenvectors.T
+    return torch.cat([vectors[:EXTREMES], vectors[-EXTREMES:]]) @ basis
