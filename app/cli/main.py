@@ -18,7 +18,7 @@ def slicescope() -> None:
 
 
 for module in pkgutil.iter_modules(commands.__path__):
-    cli.command()(getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name))
+    cli.command(module.name.rstrip("_"))(getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name))
 
 
 def main() -> None:

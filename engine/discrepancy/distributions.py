@@ -27,7 +27,7 @@ class SphericalDistribution(Distribution):
     Samples and `log_prob` are differentiable in `loc`. A `concentration` that asks for a gradient is refused.
     """
 
-    arg_constraints: ClassVar = {"loc": _UnitSphere(), "concentration": constraints.nonnegative}  # type: ignore[misc]
+    arg_constraints: ClassVar = {"loc": _UnitSphere(), "concentration": constraints.nonnegative}
     support = _UnitSphere()
     has_rsample = True
 
@@ -139,7 +139,7 @@ class SphericalMixture(Distribution):
     Samples are differentiable in the locations. Weights that ask for a gradient are refused.
     """
 
-    arg_constraints: ClassVar = {}  # type: ignore[misc]
+    arg_constraints: ClassVar = {}
     support = _UnitSphere()
     has_rsample = True
 

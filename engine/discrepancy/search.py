@@ -104,7 +104,9 @@ class Search:
             order = heights.mean(0).argsort(descending=True, stable=True)
             heights, paths = heights[:, order], [paths[index] for index in order]
             leads = (heights - heights[:, :1]) / heights[:, 0].mean()
-            best_case = (leads.mean(0) + RACE_ERRORS * leads.std(0) / len(leads) ** 0.5).tolist()
+            # f has heavy tails, so a spread taken from few pairs is often too small.
+            errors = RACE_ERRORS * (1 + 2 * FIRST_RACE_PAIRS / len(leads))
+            best_case = (leads.mean(0) + errors * leads.std(0) / len(leads) ** 0.5).tolist()
             hopeful = [0] + [index for index, lead in enumerate(best_case) if lead > self.tolerance]
             beaten[:0] = [
                 path for index, path in enumerate(paths) if index and -OUT_OF_REACH < best_case[index] <= self.tolerance
@@ -127,7 +129,8 @@ def _ends(paths: list[Path]) -> Tensor:
 def _apart(paths: list[Path], count: int) -> list[Path]:
     """The first `count` paths that do not end where an earlier one does."""
     ends = _ends(paths)
-    remaining, chosen = torch.arange(len(paths), device=ends.device), []
+    remaining = torch.arange(len(paths), device=ends.device)
+    chosen: list[Path] = []
     while len(remaining) and len(chosen) < count:
         first, remaining = remaining[0], remaining[1:]
         chosen.append(paths[first])

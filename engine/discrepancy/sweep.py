@@ -86,6 +86,7 @@ class _DifferentiableCosts(torch.autograd.Function):
         clouds, totals, of_directions = ctx.clouds, [None, None], []
         parts = zip(chunks(clouds, native(directions)), chunks(clouds, native(upstream)[:, None]), strict=True)
         for index, (chunk, scale) in enumerate(parts):
+            slopes: list[Rows]
             if ctx.kept:
                 slopes = [None if part is None else native(part) for part in saved[2 * index : 2 * index + 2]]
             else:
