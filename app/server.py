@@ -13,6 +13,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 from streamlit.web.bootstrap import load_config_options
 
+from app.services import background
 from app.ui.entry import main
 from app.ui.messages import show_error
 from app.ui.navigation import PAGES, page_module
@@ -29,7 +30,8 @@ def create_server(base_path: str = "") -> FastAPI:
     async def lifespan(server: FastAPI) -> AsyncIterator[None]:
         async with pages_lifespan(server):
             threading.Thread(target=_import_pages, daemon=True).start()
-            yield
+            with background():
+                yield
 
     server = FastAPI(lifespan=lifespan, openapi_url=None)
     server.mount(f"{base_path}/assets", _assets())

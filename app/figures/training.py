@@ -1,0 +1,149 @@
+"""A run's loss curves, and the directions that its regulariser has found."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from app.figures import style
+from engine.latent.layout import Layout
+from engine.models.table import MODELS
+from engine.runs.control import Change
+from engine.runs.history import Metrics, Snapshot
+from engine.runs.record import RunRecord
+
+SYMBOLS = {"kappa": "κ", "beta": "β", "n_components": "k", "reg_weight": "weight"}
+_BINS = 24
+_ONE_MARK = 0.04  # changes within this share of a run, such as those of one drag, share a label
+
+
+def loss_figure(record: RunRecord, metrics: Sequence[Metrics]) -> style.Figure:
+    """Above, the loss and its reconstruction term. Below, the regulariser before its weight."""
+    regulariser = MODELS[record.config.model].term.label
+    validation = "validation" if record.config.loss == "squared" else "validation, squared"
+    curves = (
+        ("loss", "loss", {"color": style.INK, "width": 1.2}),
+        ("reconstruction", "reconstruction", {"color": style.TERMS["reconstruction"], "width": 2}),
+        ("validation_reconstruction", validation, {"color": style.TERMS["reconstruction"], "width": 2, "dash": "dot"}),
+        ("regulariser", regulariser, {"color": style.TERMS["prior"], "width": 2}),
+    )
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "name": name,
+            "x": np.array([row["step"] for row in metrics if term in row]),
+            "y": np.array([row[term] for row in metrics if term in row]),
+            "line": line,
+            "yaxis": "y2" if term == "regulariser" else "y",
+            "showlegend": term != "regulariser",
+        }
+        for term, name, line in curves
+    ]
+    return style.figure(
+        traces,
+        xaxis=style.axis("step", anchor="y2"),
+        yaxis=style.axis("loss", domain=[0.42, 1], **_scale(traces[:3])),
+        yaxis2=style.axis(regulariser.split(",")[0].split()[-1], domain=[0, 0.36], **_scale(traces[3:])),
+        hovermode="x",
+        showlegend=True,
+    )
+
+
+def _scale(traces: Sequence[style.Trace]) -> dict[str, object]:
+    """Logarithmic, unless that would hide a value: an estimate of KL or MMD can fall below zero."""
+    values = np.concatenate([trace["y"] for trace in traces])
+    if not len(values) or values.min() <= 0:
+        return {"type": "linear", "nticks": 4}
+    decades = np.log10(values.max() / values.min())
+    return {
+        "type": "log",
+        "tickformat": ".3~g",
+        **({"dtick": np.ceil(decades / 4)} if decades > 1.3 else {"nticks": 4}),
+    }
+
+
+def with_marks(
+    figure: style.Figure, record: RunRecord, changes: Sequence[Change], now: int | None = None, epochs: bool = False
+) -> style.Figure:
+    """A figure over steps or `epochs`, with each change of a setting marked, and the step that a replay has reached."""
+    at = record.epoch_at if epochs else float
+    groups: list[list[Change]] = []
+    for change in changes:
+        if groups and change.step - groups[-1][0].step < _ONE_MARK * record.total_steps:
+            groups[-1].append(change)
+        else:
+            groups.append([change])
+    shapes = [_upright(at(change.step), color=style.MUTED, width=1, dash="dash") for change in changes]
+    if now is not None:
+        shapes.append(_upright(at(now), color=style.translucent(style.GENERATED, 0.8), width=2))
+    labels = [
+        {
+            "x": at(group[-1].step),
+            "y": 1,
+            "yref": "paper",
+            "yanchor": "top",
+            "xanchor": "left",
+            "textangle": 90,
+            "showarrow": False,
+            "bgcolor": style.PAPER,
+            "text": describe_settings({name: value for change in group for name, value in change.settings.items()}),
+        }
+        for group in groups
+    ]
+    layout = figure["layout"]
+    added = {
+        "shapes": [*layout.get("shapes", ()), *shapes],
+        "annotations": [*layout.get("annotations", ()), *labels],
+        "xaxis": layout["xaxis"] | {"range": [0, 1.03 * at(record.total_steps)]},
+    }
+    return {**figure, "layout": layout | added}
+
+
+def describe_settings(settings: dict[str, float]) -> str:
+    return ", ".join(f"{SYMBOLS.get(name) or style.literal(name)} = {value:g}" for name, value in settings.items())
+
+
+def _upright(x: float, **line: object) -> dict[str, object]:
+    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}
+
+
+def directions_figure(record: RunRecord, snapshot: Snapshot, layout: Layout) -> style.Figure:
+    """Left, the directions as the layout's plane sees them. Right, codes and prior along the first of them."""
+    assert snapshot.directions is not None and layout.plane is not None
+    term = MODELS[record.config.model].regulariser.replace("-", "_")
+    colour = style.DISCREPANCIES.get(term, style.INK)
+    tips = snapshot.directions @ layout.plane
+    # A direction and its opposite give the same slice, so each is a diameter.
+    x, y = np.stack([-tips, tips, np.full_like(tips, np.nan)], axis=1).reshape(-1, 2).T
+    traces: list[style.Trace] = [
+        {"type": "scatter", "mode": "lines+markers", "name": "directions", "x": x, "y": y, "showlegend": False}
+        | {"line": {"color": colour, "width": 2.5}}
+    ]
+    codes, prior = snapshot.codes @ snapshot.directions[0], snapshot.prior_samples @ snapshot.directions[0]
+    edges = np.histogram_bin_edges(np.concatenate([codes, prior]).astype(float), _BINS)
+    for name, along, shade in (("codes", codes, style.DATA), ("prior", prior, style.PRIOR)):
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "lines",
+                "name": name,
+                "x": (edges[1:] + edges[:-1]) / 2,
+                "y": np.histogram(along, edges, density=True)[0],
+                "line": {"color": shade, "width": 1.5, "shape": "hvh"},
+                "fill": "tozeroy",
+                "fillcolor": style.translucent(shade, 0.25),
+                "xaxis": "x2",
+                "yaxis": "y2",
+            }
+        )
+    rim = {"type": "circle", "x0": -1, "x1": 1, "y0": -1, "y1": 1, "line": {"color": style.MUTED, "width": 1}}
+    bare = {"range": [-1.1, 1.1], "visible": False, "fixedrange": True}
+    return style.figure(
+        traces,
+        shapes=[rim],
+        xaxis={**bare, "domain": [0, 0.38]},
+        yaxis={**bare, "scaleanchor": "x"},
+        xaxis2=style.axis("z along the direction", domain=[0.5, 1], anchor="y2"),
+        yaxis2=style.axis("density", anchor="x2", showticklabels=False, showgrid=False, rangemode="tozero"),
+        legend={"x": 1, "xanchor": "right"},
+    )

@@ -1,0 +1,1 @@
+"""Parts of pages that are too long for a page file, or that pages share."""

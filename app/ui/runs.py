@@ -1,0 +1,79 @@
+"""Choosing a run, and following one that changes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+import streamlit as st
+
+from app.ui.address import address
+from app.ui.controls import Choice, panel
+from app.workspace import Workspace, current_workspace
+from engine.gallery import GALLERY
+from engine.runs.folders import Listed
+
+RUN = "run"
+
+
+def pick_run(
+    default: str = "", others: Mapping[str, str] | None = None, resets: Sequence[str] = (), damaged_too: bool = False
+) -> Listed | None:
+    """Draws the menu of runs, and returns the one that `?run=` names.
+
+    A run that cannot be read raises `ValueError`, unless `damaged_too`.
+    With no `?run=`, it is one's newest run, or failing that the gallery's `default`; the URL is then pinned to it.
+    `others` are further entries, which give None; one of them as the `default` comes before any run. Choosing another
+    run takes the keys `resets` out of the URL.
+    """
+    workspace, others = current_workspace(), others or {}
+    runs = workspace.runs()
+    if not runs and not others:
+        return None
+    own = [name for name, run in runs.items() if run.record and workspace.can_change(run.folder)]
+    options = {**others, **{name: _label(workspace, run) for name, run in runs.items()}}
+    first = default if default in others else next(name for name in (*own, default, *options) if name in options)
+    choice = Choice(RUN, "Run", options, first, menu=True)
+    if choice.changed:
+        address().update(dict.fromkeys(resets))
+    chosen = choice.value
+    choice.set(chosen)
+    panel(choice)
+    if chosen in others:
+        return None
+    if runs[chosen].error and not damaged_too:
+        raise ValueError(runs[chosen].error)
+    return runs[chosen]
+
+
+def open_run(folder: Path | None, resets: Sequence[str] = ()) -> None:
+    """Chooses a run from code, or with None goes back to the default. Follow it by `st.rerun()` if the menu is drawn."""
+    address().update({**dict.fromkeys(resets), RUN: folder.name if folder else None})
+
+
+def run_recipe(folder: Path, imports: str, lines: str) -> str:
+    """Python for a chart's `code`. `lines` find the run in `folder`, and leave `numbers`. It names no server path."""
+    module, parent = ("gallery", "GALLERY") if folder.parent == GALLERY else ("runs.folders", "own_runs()")
+    finder = f"from engine.{module} import {parent.removesuffix('()')}"
+    head = "\n".join(sorted([*imports.splitlines(), finder]))
+    return f"{head}\n\nfolder = {parent} / {folder.name!r}\n{lines}\nprint(numbers)\n"
+
+
+def follow(look: Callable[[], object], seconds: float, seen: object, key: str) -> None:
+    """Runs the page again once `look()` gives something other than `seen`, which the page is about to show."""
+    drawing = [True]
+
+    @st.fragment(run_every=seconds)
+    def watch() -> None:
+        if not drawing and look() != seen:
+            st.rerun()
+
+    with st.container(key=f"address-{key}"):
+        watch()
+    drawing.clear()
+
+
+def _label(workspace: Workspace, run: Listed) -> str:
+    if run.record is None:
+        return f"{run.name} (cannot be read)"
+    if not workspace.can_change(run.folder):
+        return f"Gallery: {run.name}"
+    return f"{run.name} · {run.record.created.astimezone():%d %b %H:%M:%S}"

@@ -1,0 +1,1 @@
+"""Training runs in worker processes, behind a bounded queue."""

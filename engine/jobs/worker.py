@@ -1,0 +1,59 @@
+"""What trains a run for the queue."""
+
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Protocol
+
+from engine.jobs.child import Child, Parent
+
+_SECONDS_TO_SAVE = 8
+
+
+class Worker(Protocol):
+    """Trains one run at a time, wherever it likes, as long as the run's folder follows."""
+
+    @property
+    def alive(self) -> bool: ...
+
+    def train(self, folder: Path) -> Future[str]:
+        """The state that the run is left in. `InterruptedError` means that it may simply be tried again."""
+
+    def interrupt(self) -> None:
+        """Has the run saved and let go."""
+
+    def close(self) -> None:
+        """Has the run saved, and returns once the worker is gone."""
+
+
+class LocalWorker(Child):
+    """A process on this machine. It loads PyTorch as soon as it is made, and stays for the next run."""
+
+    def __init__(self) -> None:
+        super().__init__("engine.jobs.worker")
+
+    def train(self, folder: Path) -> Future[str]:
+        return self.ask({"folder": str(folder)})
+
+
+def _work() -> None:
+    parent = Parent(grace=_SECONDS_TO_SAVE)
+
+    import torch
+
+    from engine.data.loading import load_dataset
+    from engine.training.device import warm_up
+    from engine.training.trainer import train
+
+    def handle(folder: str) -> str:
+        try:
+            return train(Path(folder), interrupt=parent.interrupted).state
+        finally:
+            torch.cuda.empty_cache()
+
+    warm_up()
+    load_dataset("digits")  # imports what the built-in sets need
+    parent.serve(handle)
+
+
+if __name__ == "__main__":
+    _work()

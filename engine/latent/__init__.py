@@ -1,0 +1,1 @@
+"""Looking at a latent space: flat layouts of it, and walks through it."""
