@@ -24,6 +24,11 @@ def latest_record(folder: Path | str) -> Record:
     return records[-1]
 
 
+def last_written(folder: Path) -> list[int]:
+    """Something cheap that changes whenever the records do."""
+    return [path.stat().st_mtime_ns for path in (folder / PREVIEWS, folder / GUARANTEE) if path.exists()]
+
+
 def write_previews(folder: Path, previews: list[Record]) -> None:
     lines = [record.model_dump_json(exclude={"statistics": {"pictures"}}) for record in previews[:-1]]
     _write(folder / PREVIEWS, [*lines, previews[-1].model_dump_json()], durable=False)

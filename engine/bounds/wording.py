@@ -40,15 +40,29 @@ def percent(confidence: float) -> str:
     return f"{min(math.floor(confidence * 1e5 + 1e-6), 99_999) / 1e3:g}%"
 
 
+def source(report: Report) -> str:
+    record = report.record
+    measured = f"from {record.statistics.summary.n:,} {record.part} points at epoch {record.epoch:.4g}"
+    return {
+        "guarantee": measured,
+        "preview": f"{measured}; the guarantee comes from held-out data when the run finishes",
+        "projection": f"to {report.n:,} points, {measured}",
+    }[report.standing]
+
+
 def headline(report: Report) -> str:
     """What kind of figures these are, and where they come from."""
-    record = report.record
-    measured = f"{record.statistics.summary.n:,} {record.part} points at epoch {record.epoch:.4g}"
-    return {
-        "guarantee": f"Guarantee, from {measured}.",
-        "preview": f"Preview, from {measured}. The guarantee is computed once, on held-out data, when a run finishes.",
-        "projection": f"Projection to {report.n:,} points of what was measured on {measured}.",
-    }[report.standing]
+    return f"{report.standing.capitalize()} {source(report)}."
+
+
+def constants(report: Report) -> str:
+    statistics, summary = report.record.statistics, report.record.statistics.summary
+    diameter = "" if statistics.diameter is None else f"Δ = {number(statistics.diameter)}. "
+    return (
+        f"{diameter}Proven K_φ ≤ {upper(summary.encoder_constant)} and K_θ ≤ {upper(summary.decoder_constant)}; the "
+        f"steepest slopes found are {number(statistics.sampled_encoder_constant)} and "
+        f"{number(statistics.sampled_decoder_constant)}."
+    )
 
 
 def statement(report: Report, claim: Claim) -> str:
@@ -70,12 +84,28 @@ def statement(report: Report, claim: Claim) -> str:
     return text[0].upper() + text[1:]
 
 
+def shares(claim: Claim) -> str:
+    """Where δ went."""
+    uses = {
+        "theorem": f"the theorem, at all m = {claim.bound.symbols.get('grid_size')} values of λ at once",
+        "sampling": "the sampling error",
+        "tail": "a point of the sample beyond ±a",
+    }
+    return (
+        "It may fail with probability "
+        + " + ".join(f"{x:.3g} ({uses[use]})" for use, x in claim.bound.risks.items())
+        + "."
+    )
+
+
 def conditions(report: Report) -> list[str]:
     """What a reader must know about the model and the data to quote these bounds rightly."""
     statistics, settings = report.record.statistics, report.settings
     notes = ["Each bound holds on its own at its confidence. Distances are Euclidean and not squared."]
     if settings.best_of > 1:
         notes.append(f"Each bound uses δ/{settings.best_of}, so it holds for the best of {settings.best_of} runs.")
+    elif report.standing == "guarantee":
+        notes.append("If you picked this run among m by its held-out figures, ask for the best of m, which costs δ/m.")
     if statistics.noise is not None:
         notes.append(
             f"The encoder is deterministic. The PAC-Bayes bounds are about it with added noise of σ = "

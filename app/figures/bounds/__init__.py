@@ -1,0 +1,1 @@
+"""The figures of the Bounds page. Each takes reports from `engine.bounds`."""
