@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from app.figures.style import INK
+from engine.readers.limits import UPLOAD_BYTES
 
 ASSETS = Path(__file__).parent / "assets"
 
@@ -20,6 +21,7 @@ SETTINGS: dict[str, Any] = {
     "runner.fastReruns": False,
     "server.fileWatcherType": "none",
     "server.headless": True,
+    "server.maxUploadSize": UPLOAD_BYTES.most // 10**6,
     "theme.baseFontSize": 15,
     "theme.baseRadius": "0.5rem",
     "theme.showWidgetBorder": True,

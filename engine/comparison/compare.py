@@ -59,6 +59,13 @@ class Comparison:
             text += " The test shuffled {:,} and {:,} rows drawn at random{}.".format(*self.test.rows, why)
         return text
 
+    def histograms(self, bins: int = 24) -> tuple[np.ndarray, np.ndarray]:
+        """The centres of bins along the direction, and each cloud's share in each, (2, bins)."""
+        edges = np.histogram_bin_edges(np.concatenate(self.projections), bins)
+        clouds = zip(self.projections, self.weights, strict=True)
+        masses = np.array([np.histogram(along, edges, weights=weights)[0] for along, weights in clouds])
+        return (edges[1:] + edges[:-1]) / 2, masses / masses.sum(1, keepdims=True)
+
     def as_json(self) -> dict[str, Any]:
         return {
             **{name: value._asdict() for name, value in self.values.items()},

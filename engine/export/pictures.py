@@ -10,11 +10,11 @@ MAX_SHEET_PIXELS = 80_000_000  # viewers take a larger picture for a decompressi
 SIDE, MARGIN = 800, 80
 
 
-def image_sheet(images: np.ndarray) -> Image.Image:
-    """(n, channels, height, width) in [0, 1], side by side in a near square. Tiny images are enlarged."""
+def image_sheet(images: np.ndarray, across: int | None = None) -> Image.Image:
+    """(n, channels, height, width) in [0, 1], side by side, by default in a near square. Tiny images are enlarged."""
     count, channels, height, width = images.shape
     zoom = max(1, 24 // height)
-    across = math.ceil(math.sqrt(count))
+    across = across or math.ceil(math.sqrt(count))
     down = math.ceil(count / across)
     if across * down * height * width * zoom**2 > MAX_SHEET_PIXELS:
         raise ValueError(f"{count:,} images are too many for one PNG: ask for fewer, or write .npy")

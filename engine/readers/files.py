@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.readers import arrays, images
+from engine.readers import arrays, images, limits
+from engine.readers.archives import members, open_zip
 from engine.readers.delimited import read_delimited
 from engine.readers.labels import column_classes, describe_classes
 from engine.readers.names import quote
@@ -16,7 +17,7 @@ from engine.readers.points import read_points
 from engine.readers.reading import Reading
 from engine.readers.selection import Selection
 from engine.readers.table import Table
-from engine.readers.workbooks import read_workbook
+from engine.readers.workbooks import open_sheets, read_workbook
 
 _TABLES = {
     **dict.fromkeys((".csv", ".tsv", ".txt", ".data"), read_delimited),
@@ -50,6 +51,18 @@ def take(name: str, opened: Table | Reading, selection: Selection) -> Reading:
     """The quick half of `read_file`."""
     with _blaming(name):
         return read_points(name, opened, selection) if isinstance(opened, Table) else opened
+
+
+def sheet_names(path: Path) -> list[str]:
+    """What `Selection.sheet` may be for this file."""
+    with _blaming(path.name):
+        if path.suffix.lower() == ".xlsx":
+            with open_sheets(path) as sheets:
+                return list(sheets)
+        if path.suffix.lower() == ".npz":
+            with open_zip(path, limits.ARRAY_BYTES) as archive:
+                return [name.stem for name in members(archive)]
+    return []
 
 
 @contextmanager

@@ -15,6 +15,7 @@ class Limit:
 
 GB = 10**9
 
+UPLOAD_BYTES = Limit(2 * GB, "bytes in one upload")
 TABLE_BYTES = Limit(GB, "bytes")
 LINE_LENGTH = Limit(2_000_000, "characters or more in one line")
 ROWS = Limit(5_000_000, "rows")

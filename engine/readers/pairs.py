@@ -1,7 +1,7 @@
 """Two files as two clouds over the same columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -25,11 +25,15 @@ class Pair:
 
 
 def read_pair(first: Path, second: Path, selection: Selection) -> Pair:
+    """Its notes tell of the reading as well as of the matching."""
     a = open_file(first, selection)
     if isinstance(a, Reading):
         selection = selection.model_copy(update={"image_size": a.values.shape[-1]})
     b = open_file(second, selection)
-    return match(take(first.name, a, _for_one(a, b, selection)), take(second.name, b, _for_one(b, a, selection)))
+    readings = take(first.name, a, _for_one(a, b, selection)), take(second.name, b, _for_one(b, a, selection))
+    pair = match(*readings)
+    notes = [f"{reading.name}: {note}" for reading in readings for note in reading.notes]
+    return replace(pair, notes=(*notes, *pair.notes))
 
 
 def _for_one(own: Table | Reading, other: Table | Reading, selection: Selection) -> Selection:
@@ -46,9 +50,9 @@ def _for_one(own: Table | Reading, other: Table | Reading, selection: Selection)
 
 def match(a: Reading, b: Reading) -> Pair:
     """Matches columns by name, and by position only where a file has no names."""
-    notes = [f"{reading.name}: {note}" for reading in (a, b) for note in reading.notes]
     if a.is_images or b.is_images:
-        return _pixels(a, b, notes)
+        return _pixels(a, b)
+    notes = []
     if a.named == b.named and (a.named or set(a.columns) == set(b.columns)):
         order = _order_by_name(a, b)
     elif len(a.columns) == len(b.columns):
@@ -88,7 +92,7 @@ def _order_by_name(a: Reading, b: Reading) -> list[int]:
     )
 
 
-def _pixels(a: Reading, b: Reading, notes: list[str]) -> Pair:
+def _pixels(a: Reading, b: Reading) -> Pair:
     if a.is_images != b.is_images:
         raise ValueError(f"{a.name} and {b.name} must both hold images, or both hold points")
     if a.values.shape[-1] != b.values.shape[-1]:
@@ -102,4 +106,4 @@ def _pixels(a: Reading, b: Reading, notes: list[str]) -> Pair:
         limits.CELLS.check(len(reading.values) * len(columns))
         return np.broadcast_to(reading.values, (len(reading.values), channels, side, side)).reshape(-1, len(columns))
 
-    return Pair(flat(a) / 255, flat(b) / 255, columns, notes=(*notes, "Each pixel is a column, from 0 to 1."))
+    return Pair(flat(a) / 255, flat(b) / 255, columns, notes=("Each pixel is a column, from 0 to 1.",))

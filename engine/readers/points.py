@@ -34,7 +34,7 @@ def read_points(name: str, table: Table, selection: Selection) -> Reading:
     labels, label_names = column_classes(roles.label) if roles.label else (None, ())
     columns = tuple(column.name for column in roles.coordinates)
 
-    notes = [f"Read {len(values):,} rows of {len(columns):,} columns: {listing(columns, most=40)}.", *table.notes]
+    notes = [f"Read {len(values):,} rows of {len(columns):,} columns: {listing(columns, most=6)}.", *table.notes]
     if mark == ",":
         notes.append("The decimal mark is the comma.")
     if roles.label and labels is not None:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -19,16 +20,21 @@ from engine.readers.selection import Selection
 from engine.readers.table import Table
 
 
-def read_workbook(path: Path, selection: Selection) -> Table:
+@contextmanager
+def open_sheets(path: Path) -> Iterator[dict[str, Any]]:
     with open_zip(path, limits.WORKBOOK_BYTES), path.open("rb") as file, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which hold no data
         try:
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-            sheets = {sheet.title: sheet for sheet in book.worksheets}
-            title = _choose(sheets, selection.sheet)
-            table = table_from_rows(_records(sheets[title]), selection.header_row, delimited=False)
+            yield {sheet.title: sheet for sheet in book.worksheets}
         except (LookupError, SyntaxError, TypeError, OSError) as error:  # SyntaxError is broken XML
             raise ValueError(f"the workbook is damaged ({error})") from None
+
+
+def read_workbook(path: Path, selection: Selection) -> Table:
+    with open_sheets(path) as sheets:
+        title = _choose(sheets, selection.sheet)
+        table = table_from_rows(_records(sheets[title]), selection.header_row, delimited=False)
     others = [other for other in sheets if other != title]
     notes = [f"Read the sheet {quote(title)}, and not {listing(others)}."] if others else []
     return replace(table, notes=(*notes, *table.notes), point_is_decimal=False)
