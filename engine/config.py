@@ -36,6 +36,9 @@ class RunConfig(BaseModel):
     epochs: int | None = _setting(None, "Epochs", "Passes over the data; takes the place of steps.", ge=1, le=100_000)
     batch_size: int = _setting(100, "Batch size", "Examples in one step.", ge=2, le=8192)
     learning_rate: float = _setting(1e-3, "Learning rate", "Adam's step size at the start.", gt=0, le=10)
+    prior_rate: float = _setting(
+        1.0, "Prior's rate", "Its learning rate, as a multiple of the networks'.", ge=0, le=100
+    )
     schedule: Literal["cosine", "constant"] = _setting(
         "cosine", "Schedule", "Of the learning rate: cosine or constant."
     )
@@ -116,6 +119,7 @@ class RunConfig(BaseModel):
             return setting in row.term.settings
         return {
             "prior_components": row.prior != "standard",
+            "prior_rate": row.prior != "standard",
             "depth": self.network != "conv",
             "channels": self.network == "conv",
             "lipschitz_encoder": self.network == "lipschitz",

@@ -27,10 +27,16 @@ class Prior(nn.Module):
         """The means and the standard deviations, (K, d) each."""
         raise NotImplementedError
 
-    def sample(self, n: int, generator: torch.Generator) -> Tensor:
-        """n independent codes, differentiable in the prior's parameters."""
+    def sample(self, n: int, generator: torch.Generator, balanced: bool = False) -> Tensor:
+        """n independent codes, differentiable in the prior's parameters.
+
+        `balanced` takes the components in turn instead, from a random one: less noise, but no longer independent.
+        """
         means, stds = self.components()
-        chosen = torch.randint(len(means), (n,), generator=generator, device=generator.device).to(means.device)
+        chosen = torch.randint(len(means), (1 if balanced else n,), generator=generator, device=generator.device)
+        chosen = chosen.to(means.device)
+        if balanced:
+            chosen = (chosen + torch.arange(n, device=means.device)) % len(means)
         means, stds = means.index_select(0, chosen), stds.index_select(0, chosen)
         return torch.addcmul(means, stds, gaussian_noise(means, generator))
 
@@ -53,8 +59,9 @@ class StandardNormal(Prior):
 class LearnedMixture(Prior):
     def __init__(self, count: int, latent_size: int, generator: torch.Generator) -> None:
         super().__init__()
-        self.means = nn.Parameter(torch.randn(count, latent_size, generator=generator))
-        self.raw_stds = nn.Parameter(torch.zeros(count, latent_size))
+        # About as narrow as a new encoder's codes: GW grows with the fourth power of a gap, and would swamp the start.
+        self.means = nn.Parameter(0.3 * torch.randn(count, latent_size, generator=generator))
+        self.raw_stds = nn.Parameter(torch.full((count, latent_size), -1.0))
 
     def components(self) -> tuple[Tensor, Tensor]:
         return self.means, positive(self.raw_stds)

@@ -118,7 +118,7 @@ class Sliced(Regulariser):
         return getattr(self.discrepancy, "locations", None)
 
     def forward(self, codes: Codes, prior: Prior, generator: torch.Generator) -> Tensor:
-        return self.discrepancy(codes.z, prior.sample(len(codes.z), generator), generator=generator)
+        return self.discrepancy(codes.z, prior.sample(len(codes.z), generator, balanced=True), generator=generator)
 
 
 def _sliced(loss: Callable[..., nn.Module], **fixed: float) -> Callable[..., Regulariser]:

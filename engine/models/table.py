@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Encoder = Literal["gaussian", "deterministic"]
 PriorName = Literal["standard", "mixture", "vamp"]
@@ -14,6 +14,7 @@ class Term:
 
     label: str
     settings: tuple[str, ...] = ()
+    is_quadratic: bool = False  # in the batch size
 
 
 _SLICED = ("beta", "n_projections")
@@ -21,8 +22,8 @@ _ASCENT = ("ascent_steps", "ascent_restart")
 REGULARISERS = {
     "kl": Term("KL"),
     "sampled-kl": Term("KL, by sampling"),
-    "hierarchical-fgw": Term("hierarchical FGW", ("beta",)),
-    "mmd": Term("MMD"),
+    "hierarchical-fgw": Term("hierarchical FGW", ("beta",), is_quadratic=True),
+    "mmd": Term("MMD", is_quadratic=True),
     "sliced-wasserstein": Term("sliced Wasserstein", ("n_projections",)),
     "sfg": Term("SFG", _SLICED),
     "max-sfg": Term("max-SFG", ("beta", *_ASCENT)),
@@ -34,14 +35,22 @@ REGULARISERS = {
 _PRIORS = {"standard": "N(0, I)", "mixture": "a learned mixture", "vamp": "the posteriors of learned pseudo-inputs"}
 
 
+class Weights(NamedTuple):
+    """A model's `reg_weight` for each kind of data."""
+
+    points: float
+    tables: float
+    small_images: float
+    images: float
+
+
 @dataclass(frozen=True)
 class Model:
     label: str
     encoder: Encoder
     prior: PriorName
     regulariser: str
-    # The tuned `reg_weight` for points and tables, for 8×8 images, and for 28×28 ones.
-    reg_weights: tuple[float, float, float]
+    reg_weights: Weights
     defaults: Mapping[str, float] = field(default_factory=dict)
 
     @property
@@ -53,17 +62,18 @@ class Model:
         return f"A {self.encoder.replace('g', 'G')} encoder, held to {_PRIORS[self.prior]} by {self.term.label}."
 
 
+_MANY_COMPONENTS = {"prior_components": 50, "prior_rate": 1}
 MODELS = {
-    "vae": Model("VAE", "gaussian", "standard", "kl", (0.02, 0.1, 1)),
-    "gmvae": Model("GMVAE", "gaussian", "mixture", "sampled-kl", (0.02, 0.1, 1)),
-    "vampprior": Model("VampPrior", "gaussian", "vamp", "sampled-kl", (0.02, 0.1, 1), {"prior_components": 50}),
-    "prae": Model("PRAE", "gaussian", "mixture", "hierarchical-fgw", (0.1, 0.1, 1)),
-    "wae": Model("WAE", "deterministic", "standard", "mmd", (1, 5, 50)),
-    "swae": Model("SWAE", "deterministic", "standard", "sliced-wasserstein", (1, 5, 50)),
-    "drae": Model("DRAE", "deterministic", "mixture", "sfg", (1, 3, 30)),
-    "m-drae": Model("m-DRAE", "deterministic", "mixture", "max-sfg", (1, 1, 10)),
-    "s-drae": Model("s-DRAE", "deterministic", "mixture", "ssfg", (1, 3, 30)),
-    "ps-drae": Model("ps-DRAE", "deterministic", "mixture", "pssfg", (1, 3, 30)),
-    "mps-drae": Model("mps-DRAE", "deterministic", "mixture", "mpssfg", (1, 3, 30)),
-    "ms-drae": Model("ms-DRAE", "deterministic", "mixture", "mssfg", (1, 3, 30)),
+    "vae": Model("VAE", "gaussian", "standard", "kl", Weights(0.01, 0.15, 0.15, 1)),
+    "gmvae": Model("GMVAE", "gaussian", "mixture", "sampled-kl", Weights(0.005, 0.1, 0.1, 1)),
+    "vampprior": Model("VampPrior", "gaussian", "vamp", "sampled-kl", Weights(0.005, 0.1, 0.1, 1), _MANY_COMPONENTS),
+    "prae": Model("PRAE", "gaussian", "mixture", "hierarchical-fgw", Weights(0.003, 0.1, 0.1, 1), _MANY_COMPONENTS),
+    "wae": Model("WAE", "deterministic", "standard", "mmd", Weights(1, 5, 8, 50)),
+    "swae": Model("SWAE", "deterministic", "standard", "sliced-wasserstein", Weights(2, 5, 8, 50)),
+    "drae": Model("DRAE", "deterministic", "mixture", "sfg", Weights(0.003, 0.1, 0.5, 10)),
+    "m-drae": Model("m-DRAE", "deterministic", "mixture", "max-sfg", Weights(0.001, 0.03, 0.1, 1)),
+    "s-drae": Model("s-DRAE", "deterministic", "mixture", "ssfg", Weights(0.002, 0.05, 0.3, 5)),
+    "ps-drae": Model("ps-DRAE", "deterministic", "mixture", "pssfg", Weights(0.002, 0.05, 0.3, 5)),
+    "mps-drae": Model("mps-DRAE", "deterministic", "mixture", "mpssfg", Weights(0.002, 0.05, 0.3, 5)),
+    "ms-drae": Model("ms-DRAE", "deterministic", "mixture", "mssfg", Weights(0.002, 0.05, 0.3, 5)),
 }

@@ -63,13 +63,13 @@ def snapshot_steps(folder: Path) -> list[int]:
 
 
 def read_snapshot(folder: Path, step: int) -> Snapshot:
-    with reading(_snapshot_path(folder, step)) as path:
+    with reading(snapshot_path(folder, step)) as path:
         return Snapshot(step, **read_arrays(path))
 
 
 def write_snapshot(folder: Path, snapshot: Snapshot) -> None:
     (folder / SNAPSHOTS).mkdir(exist_ok=True)
-    write_arrays(_snapshot_path(folder, snapshot.step), vars(snapshot) | {"step": None})
+    write_arrays(snapshot_path(folder, snapshot.step), vars(snapshot) | {"step": None})
 
 
 def rewind(folder: Path, step: int) -> None:
@@ -77,12 +77,12 @@ def rewind(folder: Path, step: int) -> None:
     write_atomically(folder / METRICS, "".join(_line(row) for row in read_metrics(folder) if row["step"] <= step))
     for later in snapshot_steps(folder):
         if later > step:
-            _snapshot_path(folder, later).unlink()
+            snapshot_path(folder, later).unlink()
 
 
 def _line(row: Metrics) -> str:
     return json.dumps(row, separators=(",", ":"), allow_nan=False) + "\n"
 
 
-def _snapshot_path(folder: Path, step: int) -> Path:
+def snapshot_path(folder: Path, step: int) -> Path:
     return folder / SNAPSHOTS / f"{step:09d}.npz"

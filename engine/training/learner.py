@@ -17,6 +17,7 @@ from engine.runs.weights import load_state
 from engine.training.graph import Replayed
 
 TERMS = ("loss", "reconstruction", "regulariser")
+_ADAM_DECAYS = (0.9, 0.99)  # the usual 0.999 remembers one spike of a sliced cost for a thousand steps
 
 
 class Learner:
@@ -31,10 +32,15 @@ class Learner:
         self._order: tuple[int, Tensor] | None = None
         # A CUDA graph reads and writes fixed places, so whatever differs between steps is a tensor changed in place.
         self._batch = torch.zeros(min(config.batch_size, len(examples)), dtype=torch.int64, device=device)
-        self._rate = torch.tensor(config.learning_rate, device=device)
         self._sums, self._summed = torch.zeros(len(TERMS), device=device), 0
         on_gpu = device.type == "cuda"
-        self._optimiser = torch.optim.Adam(model.parameters(), lr=self._rate, fused=True, capturable=on_gpu)
+        networks = [*model.encoder.parameters(), *model.decoder.parameters()]
+        groups = [
+            {"params": parameters, "lr": torch.zeros((), device=device), "first_lr": config.learning_rate * factor}
+            for parameters, factor in [(networks, 1.0), (list(model.prior.parameters()), config.prior_rate)]
+            if parameters
+        ]
+        self._optimiser = torch.optim.Adam(groups, betas=_ADAM_DECAYS, fused=True, capturable=on_gpu)
         self.replayed = Replayed(self._learn, self._generator) if on_gpu and capture else None
 
     def configure(self, config: RunConfig) -> None:
@@ -51,9 +57,9 @@ class Learner:
         config, n, size = self.config, len(self._examples), len(self._batch)
         epoch, index = divmod(self.steps_done, config.steps_per_epoch(n))
         self._batch.copy_(self._shuffled(epoch)[index * size : (index + 1) * size])
-        if config.schedule == "cosine":
-            done = self.steps_done / config.total_steps(n)
-            self._rate.fill_(config.learning_rate * (1 + math.cos(math.pi * done)) / 2)
+        done = self.steps_done / config.total_steps(n) if config.schedule == "cosine" else 0
+        for group in self._optimiser.param_groups:
+            group["lr"].fill_(group["first_lr"] * (1 + math.cos(math.pi * done)) / 2)
         self._generator.manual_seed(derive_seed(config.seed, "step", self.steps_done))
         (self.replayed or self._learn)()
         self.steps_done += 1
