@@ -7,24 +7,28 @@ from pathlib import Path
 
 from engine.config import RunConfig
 from engine.gallery import GALLERY
-from engine.runs import create_run, files
+from engine.runs import create_run, files, history
 from engine.training.trainer import train
 
-_COMMON = {"device": "cpu", "snapshots": 24}
+# The name, the settings, and how many of the snapshots to ship: they weigh more than the weights.
 RUNS = {
-    "circle-vae": ("VAE on the circle", {"model": "vae", "data": "circle"}),
-    "two-gaussians-vae": ("VAE on two Gaussians", {"model": "vae", "data": "two-gaussians"}),
-    "manifold-vae": ("VAE on a manifold", {"model": "vae", "data": "manifold"}),
+    "digits-s-drae": ("s-DRAE on digits", {"model": "s-drae", "data": "digits"}, 16),
+    "circle-vae": ("VAE on the circle", {"model": "vae", "data": "circle"}, 8),
+    "two-gaussians-vae": ("VAE on two Gaussians", {"model": "vae", "data": "two-gaussians"}, 8),
+    "manifold-vae": ("VAE on a manifold", {"model": "vae", "data": "manifold"}, 8),
 }
 
 
 def rebuild(run: str) -> None:
-    name, settings = RUNS[run]
+    name, settings, shipped = RUNS[run]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, run)
-        create_run(folder, RunConfig.model_validate(_COMMON | settings), name)
+        create_run(folder, RunConfig.model_validate(settings | {"device": "cpu"}), name)
         if (status := train(folder)).state != "finished":
             sys.exit(f"{run} did not finish: {status.reason}")
+        steps = history.snapshot_steps(folder)
+        for step in set(steps) - {steps[index * (len(steps) - 1) // (shipped - 1)] for index in range(shipped)}:
+            history.snapshot_path(folder, step).unlink()
         shutil.rmtree(GALLERY / run, ignore_errors=True)
         shutil.copytree(folder, GALLERY / run, ignore=shutil.ignore_patterns(".*", files.CHECKPOINT, files.CONTROL))
 

@@ -49,15 +49,16 @@ def map_figure(
     for trace in traces:
         trace["selectedpoints"] = np.flatnonzero(np.isin(trace["customdata"], selected)).tolist() if selected else None
     across, up = axis_names(layout)
-    measured = {"showticklabels": layout.plane is not None, "showgrid": layout.plane is not None}
+    linear = layout.plane is not None  # UMAP's distances have no unit
+    measured = {"showticklabels": linear, "showgrid": linear}
     return style.figure(
         [*traces, *marks],
         xaxis=style.axis(across, **measured),
-        yaxis=style.axis(up, scaleanchor="x", **measured),
-        legend={"itemsizing": "constant", "itemwidth": 30},
+        yaxis=style.axis(up, scaleanchor="x" if linear else False, **measured),
+        legend={"itemsizing": "constant", "orientation": "v", "x": 1, "yanchor": "top"},
         showlegend=not most,
         uirevision=f"{layout.projection}",
-        **({"margin": {"t": 6}} if most else {}),
+        margin={"t": 6},
     )
 
 
@@ -68,7 +69,7 @@ def map_table(layout: Layout, spec: DataSpec, labels: np.ndarray | None, snapsho
     return pd.DataFrame(
         {
             "series": ["code"] * layout.n_codes + ["prior"] * len(layout.prior),
-            "label": names + [f"component {number + 1}" for number in snapshot.prior_components],
+            "label": names + [f"#{number + 1}" for number in snapshot.prior_components],
             "x": layout.points[:, 0],
             "y": layout.points[:, 1],
             **{f"z{number}": column for number, column in enumerate(z.T, start=1)},
@@ -100,7 +101,7 @@ def component_numbers(layout: Layout, snapshot: Snapshot, components: range) -> 
     """Each component's number, amid its samples."""
     drawn = [number for number in components if number in snapshot.prior_components]
     middles = np.array([np.median(layout.prior[snapshot.prior_components == number], axis=0) for number in drawn])
-    return _badges("components", middles.reshape(-1, 2), [str(number + 1) for number in drawn], "markers+text")
+    return _badges("components", middles.reshape(-1, 2), [f"#{number + 1}" for number in drawn], "markers+text")
 
 
 def path_ends(layout: Layout, start: int, end: int) -> style.Trace:
@@ -108,7 +109,7 @@ def path_ends(layout: Layout, start: int, end: int) -> style.Trace:
 
 
 def _badges(name: str, points: np.ndarray, texts: list[str], mode: str) -> style.Trace:
-    marker = {"size": 22, "color": style.PAPER, "opacity": 0.9, "line": {"color": style.INK, "width": 1.5}}
+    marker = {"size": 27, "color": style.PAPER, "opacity": 0.9, "line": {"color": style.INK, "width": 1.5}}
     line = {"color": style.INK, "width": 1.5, "dash": "dot"}
     return _mark(name, points[:, 0], points[:, 1], mode=mode, text=texts, marker=marker, line=line)
 
@@ -137,13 +138,13 @@ def _label_name(spec: DataSpec, label: int) -> str:
 def pad_figure(strokes: Sequence[Sequence[tuple[float, float]]]) -> style.Figure:
     """The unit square to draw on, with y pointing down as in an image."""
     x, y = np.array([point for stroke in strokes for point in (*stroke, (np.nan, np.nan))]).reshape(-1, 2).T
-    pen = {"line": {"color": style.DATA, "width": 18}, "marker": {"color": style.DATA, "size": 18}}
+    pen = {"line": {"color": style.DATA, "width": 18, "shape": "spline"}, "marker": {"color": style.DATA, "size": 18}}
     paper = {"type": "rect", "x0": 0, "x1": 1, "y0": 0, "y1": 1, "layer": "below", "fillcolor": style.GRID}
     bare = {"visible": False, "fixedrange": True, "constrain": "domain"}
     return style.figure(
         [_mark("drawing", x, y, mode="lines+markers", **pen)],
         shapes=[paper | {"line": {"width": 0}}],
         xaxis={**bare, "range": [0, 1]},
-        yaxis={**bare, "range": [1, 0], "scaleanchor": "x"},
+        yaxis={**bare, "range": [1, 0], "scaleanchor": "x", "constraintoward": "top"},
         margin={"l": 2, "r": 2, "t": 4, "b": 4},
     )

@@ -1,5 +1,6 @@
 """A run's loss curves, and the directions that its regulariser has found."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,15 +14,16 @@ from engine.runs.record import RunRecord
 
 SYMBOLS = {"kappa": "κ", "beta": "β", "n_components": "k", "reg_weight": "weight"}
 _BINS = 24
-_ONE_MARK = 0.04  # changes within this share of a run, such as those of one drag, share a label
+_ONES_AND_THREES = [digit * 10.0**power for power in range(-9, 10) for digit in (1, 3)]
+_ONE_MARK = 0.06  # changes within this share of the axis, such as those of one drag, share a label
 
 
-def loss_figure(record: RunRecord, metrics: Sequence[Metrics]) -> style.Figure:
+def loss_figure(record: RunRecord, metrics: Sequence[Metrics], compact: bool = False) -> style.Figure:
     """Above, the loss and its reconstruction term. Below, the regulariser before its weight."""
     regulariser = MODELS[record.config.model].term.label
     validation = "validation" if record.config.loss == "squared" else "validation, squared"
     curves = (
-        ("loss", "loss", {"color": style.INK, "width": 1.2}),
+        ("loss", "total", {"color": style.INK, "width": 1.2}),
         ("reconstruction", "reconstruction", {"color": style.TERMS["reconstruction"], "width": 2}),
         ("validation_reconstruction", validation, {"color": style.TERMS["reconstruction"], "width": 2, "dash": "dot"}),
         ("regulariser", regulariser, {"color": style.TERMS["prior"], "width": 2}),
@@ -39,27 +41,31 @@ def loss_figure(record: RunRecord, metrics: Sequence[Metrics]) -> style.Figure:
         }
         for term, name, line in curves
     ]
+    # Plotly's legend would wrap, and take half of a small picture.
+    key = "  ".join(
+        f"<span style='color:{line['color']}'>{'···' if 'dash' in line else '━'}</span> {name}"
+        for _, name, line in curves[:3]
+    )
+    corner = {"x": 1, "y": 1, "xref": "paper", "yref": "paper", "xanchor": "right", "yanchor": "bottom"}
     return style.figure(
         traces,
-        xaxis=style.axis("step", anchor="y2"),
+        xaxis=style.axis("step", anchor="y2", rangemode="tozero", tickformat=",~f"),
         yaxis=style.axis("loss", domain=[0.42, 1], **_scale(traces[:3])),
         yaxis2=style.axis(regulariser.split(",")[0].split()[-1], domain=[0, 0.36], **_scale(traces[3:])),
         hovermode="x",
-        showlegend=True,
+        showlegend=not compact,
+        annotations=[{"text": key, "showarrow": False, "font": {"size": 12}, **corner}] if compact else [],
     )
 
 
 def _scale(traces: Sequence[style.Trace]) -> dict[str, object]:
-    """Logarithmic, unless that would hide a value: an estimate of KL or MMD can fall below zero."""
+    """Logarithmic over a wide range, unless that would hide a value: an estimate of KL or MMD can fall below zero."""
     values = np.concatenate([trace["y"] for trace in traces])
-    if not len(values) or values.min() <= 0:
+    if not len(values) or values.min() <= 0 or values.max() < 8 * values.min():
         return {"type": "linear", "nticks": 4}
-    decades = np.log10(values.max() / values.min())
-    return {
-        "type": "log",
-        "tickformat": ".3~g",
-        **({"dtick": np.ceil(decades / 4)} if decades > 1.3 else {"nticks": 4}),
-    }
+    decades = math.log10(values.max() / values.min())
+    ticks = {"dtick": math.ceil(decades / 4)} if decades > 2 else {"tickvals": _ONES_AND_THREES}
+    return {"type": "log", "tickformat": "~g", **ticks}
 
 
 def with_marks(
@@ -67,35 +73,26 @@ def with_marks(
 ) -> style.Figure:
     """A figure over steps or `epochs`, with each change of a setting marked, and the step that a replay has reached."""
     at = record.epoch_at if epochs else float
+    width = max((max(trace["x"], default=0) for trace in figure["data"]), default=0)
     groups: list[list[Change]] = []
     for change in changes:
-        if groups and change.step - groups[-1][0].step < _ONE_MARK * record.total_steps:
+        if groups and at(change.step - groups[-1][0].step) < _ONE_MARK * width:
             groups[-1].append(change)
         else:
             groups.append([change])
     shapes = [_upright(at(change.step), color=style.MUTED, width=1, dash="dash") for change in changes]
     if now is not None:
-        shapes.append(_upright(at(now), color=style.translucent(style.GENERATED, 0.8), width=2))
+        shapes.append(_upright(at(now), color=style.INK, width=1.5))
     labels = [
         {
-            "x": at(group[-1].step),
-            "y": 1,
-            "yref": "paper",
-            "yanchor": "top",
-            "xanchor": "left",
-            "textangle": 90,
-            "showarrow": False,
-            "bgcolor": style.PAPER,
             "text": describe_settings({name: value for change in group for name, value in change.settings.items()}),
+            **{"x": at(group[0].step), "y": 1, "yref": "paper", "xanchor": "right", "yanchor": "top"},
+            **{"textangle": -90, "showarrow": False, "font": {"size": 12}},
         }
         for group in groups
     ]
     layout = figure["layout"]
-    added = {
-        "shapes": [*layout.get("shapes", ()), *shapes],
-        "annotations": [*layout.get("annotations", ()), *labels],
-        "xaxis": layout["xaxis"] | {"range": [0, 1.03 * at(record.total_steps)]},
-    }
+    added = {"shapes": [*layout.get("shapes", ()), *shapes], "annotations": [*layout.get("annotations", ()), *labels]}
     return {**figure, "layout": layout | added}
 
 

@@ -13,7 +13,7 @@ from app.figures import style
 from engine.data.spec import DataSpec
 from engine.readers.names import as_spreadsheet_text, numbered
 
-_TILE = np.array([14, 17, 27])  # what black is drawn as
+_TILE = np.array([27, 32, 48])  # what black is drawn as
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,12 @@ def _grid(groups: Sequence[Group], across: int) -> style.Figure:
     source = _data_uri(sheet.reshape(len(rows) * sheet.shape[1], -1, 4), "png")
     place = {"xref": "x", "yref": "y", "x": 0, "y": 0, "sizex": across, "sizey": len(rows), "sizing": "stretch"}
     bare = {"showgrid": False, "fixedrange": True, "constrain": "domain", "linecolor": style.CLEAR}
+    square = {"scaleanchor": "x", "scaleratio": height / width, "constraintoward": "top"}
     return style.figure(
         [],
         images=[{"source": source, **place}],
         xaxis={**bare, "range": [0, across], "showticklabels": False},
-        yaxis={**bare, "range": [len(rows), 0], "scaleanchor": "x", "scaleratio": height / width, **_names(labels)},
+        yaxis={**bare, "range": [len(rows), 0], **square, **_names(labels)},
         margin={"l": 2, "r": 2, "t": 4, "b": 4},
     )
 
@@ -95,7 +96,11 @@ def _cloud(spec: DataSpec, groups: Sequence[Group], backdrop: np.ndarray | None)
                 "x": group.values[:, 0],
                 "y": heights,
                 "mode": "lines+markers" if group.joined else "markers",
-                "marker": {"color": group.colour, "size": 9 if few else 5, "opacity": opacity},
+                "marker": {
+                    "color": group.colour,
+                    "size": 9 if few else 4 if len(group.values) <= 300 else 6,
+                    "opacity": opacity,
+                },
             }
         )
     upright = style.axis(columns[1]) if len(columns) > 1 else {"visible": False}

@@ -45,7 +45,7 @@ def pick_run(
 
 
 def open_run(folder: Path | None, resets: Sequence[str] = ()) -> None:
-    """Chooses a run from code, or with None goes back to the default. Follow it by `st.rerun()` if the menu is drawn."""
+    """Chooses a run from code, or with None goes back to the default. If the menu is drawn, `st.rerun()` next."""
     address().update({**dict.fromkeys(resets), RUN: folder.name if folder else None})
 
 

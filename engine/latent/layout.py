@@ -34,7 +34,7 @@ class Projection:
 
     method: Method = "umap"
     neighbours: int = 15
-    min_dist: float = 0.1
+    min_dist: float = 0.5
     seed: int = 0
     axes: tuple[int, int] = (0, 1)
 
