@@ -135,7 +135,8 @@ def _compare(clouds: _Clouds, settings: Settings) -> tuple[Comparison, tuple[str
 
 
 def _answers(comparison: Comparison, clouds: _Clouds, notes: tuple[str, ...]) -> None:
-    code = f"{_IMPORTS}\npair = {clouds.code}\nresult = compare_clouds(pair, Settings({_arguments(comparison.settings)}))\n"
+    settings = f"Settings({_arguments(comparison.settings)})"
+    code = f"{_IMPORTS}\npair = {clouds.code}\nresult = compare_clouds(pair, {settings})\n"
     finding, _, detail = comparison.verdict.partition(". ")
     st.markdown(f"**{plain(finding)}.** {plain(' '.join([detail, *notes]))}")
     values, loadings, projections = st.columns(3)

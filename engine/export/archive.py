@@ -49,7 +49,7 @@ def pack_run(folder: Path, file: BinaryIO, with_data: bool = False) -> None:
 
 
 def unpack_run(source: Path | BinaryIO, folder: Path) -> None:
-    """Makes the run at `folder`, whole and checked, or nothing. Only the files that a run is known to have are taken."""
+    """Makes the run at `folder`, whole and checked, or nothing. Only the known files of a run are taken."""
     folder = folder.resolve()
     check_vacant(folder)
     draft = folder.with_name(files.DRAFTS.replace("*", uuid.uuid4().hex))

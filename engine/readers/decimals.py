@@ -50,9 +50,10 @@ def finite_numbers(table: Table, column: Column, mark: str) -> np.ndarray:
     else:
         cause = f"{quote(cell)} is not a {'finite ' if is_missing(cell) else ''}number"
     more = f" ({len(bad):,} such cells in this column)" if len(bad) > 1 else ""
-    raise ValueError(
-        f"{table.place(column, bad[0])}: {cause}{more}; mend it, delete the row, or leave the column out (--ignore)"
-    )
+    fix = "mend it, delete the row, or leave the column out (--ignore)"
+    if not (bad[0] or table.has_header or is_missing(cell)):
+        fix += "; if that row holds the names, set the header row (--header-row)"
+    raise ValueError(f"{table.place(column, bad[0])}: {cause}{more}; {fix}")
 
 
 def _only_under(column: Column, mark: str) -> np.ndarray:

@@ -83,11 +83,11 @@ def _typical_rows(lines: Sequence[str], separator: str) -> Sequence[Row]:
 def _separator(lines: Sequence[str], decimal: str | None) -> str:
     """The separator that leaves the most digits in cells that are numbers."""
     whole = [row.cells[0] for row in _typical_rows(lines, NO_SEPARATOR)]
-    if whole and all(map(is_number, whole)) and not any('","' in line for line in lines):
+    if whole and all(map(is_number, whole)):
         if decimal == ",":
             return NO_SEPARATOR
         # Two whole numbers and one with a decimal comma look alike, until the second has a leading zero.
-        odd = next((cell for cell in whole if re.search(",0[0-9]", cell)), None)
+        odd = next((line.strip() for line in lines if re.search(",0[0-9]", line)), None)
         if odd and not decimal and is_number(lines[0]):
             raise ValueError(f"{odd!r} could be one number or two; set the decimal mark (--decimal)")
     scores = {}

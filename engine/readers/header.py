@@ -44,7 +44,7 @@ def find_header(head: Sequence[Row], header_row: int | None) -> tuple[Row | None
     if not numeric:
         return head[start], start + 1
 
-    first_data = next((position for position, row in enumerate(head) if _is_data(row, numeric)), len(head) // 2)
+    first_data = next((position for position, row in enumerate(head) if _is_data(row, used, numeric)), len(head) // 2)
     worded = [position for position in range(start, first_data) if _is_names(head[position], used, numeric)]
     if worded:
         _refuse_two_headers([head[position] for position in worded])
@@ -75,9 +75,9 @@ def _is_title(row: Row, used: Sequence[int]) -> bool:
     return 2 * len(row.filled) < len(used) and row.filled[-1] < used[len(used) // 2]
 
 
-def _is_data(row: Row, numeric: Sequence[int]) -> bool:
+def _is_data(row: Row, used: Sequence[int], numeric: Sequence[int]) -> bool:
     cells = row.at(numeric)
-    return any(cells) and all(is_number(cell) or is_missing(cell) for cell in cells)
+    return any(cells) and 2 * len(row.filled) > len(used) and all(is_number(cell) or is_missing(cell) for cell in cells)
 
 
 def _is_names(row: Row, used: Sequence[int], numeric: Sequence[int]) -> bool:
@@ -91,7 +91,7 @@ def _refuse_two_headers(candidates: Sequence[Row]) -> None:
     *above, last = candidates
     for row in reversed(above):
         adjacent = row.number == last.number - 1
-        if len(row.filled) + adjacent > len(last.filled) and len(row.filled) > 1:
+        if len(row.filled) + adjacent > len(last.filled):
             raise ValueError(
                 f"rows {row.number} and {last.number} both look like column names; delete one of them, "
                 "or set the header row (--header-row) if the data starts right below it"
@@ -110,7 +110,8 @@ def _numbers_are_names(row: Row, below: Sequence[Row], numeric: Sequence[int]) -
         doubtful = len(cells) > 1
     else:
         rises_alone = len(cells) >= 4 and len(rest) >= 5 and not any(map(_rises, rest))
-        doubtful = len(cells) > 1 and _rises(cells) and (spelt_apart or rises_alone)
+        years = _are_years(cells) and not any(map(_are_years, rest))
+        doubtful = len(cells) > 1 and _rises(cells) and (spelt_apart or rises_alone or years)
     if doubtful:
         raise ValueError(
             f"row {row.number} ({', '.join(cells[:4])}{', …' if len(cells) > 4 else ''}) could be column names or "
@@ -121,6 +122,10 @@ def _numbers_are_names(row: Row, below: Sequence[Row], numeric: Sequence[int]) -
 
 def _are_integers(cells: Sequence[str]) -> bool:
     return all(re.fullmatch("-?[0-9]+", cell) for cell in cells)
+
+
+def _are_years(cells: Sequence[str]) -> bool:
+    return all(re.fullmatch("(19|20)[0-9]{2}", cell) for cell in cells)
 
 
 def _rises(cells: Sequence[str]) -> bool:

@@ -128,4 +128,4 @@ def _counts(column: Column, starts: tuple[int, ...] = ()) -> bool:
     numbers = column.numbers()
     if len(numbers) < 10 or numbers[1] - numbers[0] != 1 or (starts and numbers[0] not in starts):
         return False
-    return bool((np.diff(numbers) == 1).all())
+    return _is_whole(column) and bool((np.diff(numbers) == 1).all())
