@@ -86,12 +86,12 @@ class Child:
 
 def _death(status: int) -> OSError:
     if status in (0, -signal.SIGTERM, -signal.SIGINT):
-        return InterruptedError("its process was told to leave")
+        return InterruptedError("its worker process was told to leave")
     if status > 0:
-        return ChildProcessError(f"its process ended with status {status}")
+        return ChildProcessError(f"its worker process ended with status {status}")
     name = signal.Signals(-status).name
     hint = ", as the system does when memory runs out" if name == "SIGKILL" else ""
-    return ChildProcessError(f"its process was killed with {name}{hint}")
+    return ChildProcessError(f"its worker process was killed with {name}{hint}")
 
 
 class Parent:

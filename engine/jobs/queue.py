@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from engine.errors import explain
 from engine.jobs.worker import LocalWorker, Worker
 from engine.runs.control import read_control
 from engine.runs.files import write_atomically
@@ -140,10 +141,10 @@ class RunQueue:
             failed = turn.outcome.result() == "failed"
         except InterruptedError:
             failed = False
-        except OSError as error:
+        except Exception as error:
             failed = True
             with suppress(ValueError, OSError):  # the run may be gone, or damaged
-                mark_failed(turn.job.folder, f"its worker stopped: {error}")
+                mark_failed(turn.job.folder, explain(error))
         if failed:
             turn.worker.close()  # a GPU error can spoil the process for good
             turn.job.ticket.unlink(missing_ok=True)
