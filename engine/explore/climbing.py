@@ -33,13 +33,13 @@ class Climb:
     terrain: np.ndarray | None
     """The mean cost about each point of the grid, in 2 and 3 dimensions."""
     across: np.ndarray
-    """(steps + 1, k): in 2-D the location's angle from 0° to 180°, and beyond that its angle from max-SFG's direction."""
+    """(steps + 1, k): in 2-D the location's angle from 0° to 180°; beyond, its angle from max-SFG's direction."""
 
 
 @lru_cache(maxsize=64)
 def climb(scene: Scene, beta: float = 0.1, kappa: float = 10.0, family: str = "vmf", n_components: int = 5) -> Climb:
     # Short first steps keep a component on the peak where it starts, which is what there is to see.
-    ascent = Ascent(STEPS, stride=0.05 if has_grid(scene) else 0.3)
+    ascent = Ascent(STEPS, stride={2: 0.012, 3: 0.04}.get(scene.dimension, 0.2))
     climbed = estimate(scene, beta, family, kappa, n_components, DIRECTIONS_A_COMPONENT * n_components, ascent)
     assert climbed.path is not None
     path, terrain = climbed.path.numpy(), None

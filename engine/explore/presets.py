@@ -72,7 +72,7 @@ def _hidden(random: np.random.Generator, n: int, d: int) -> Pair:
 PRESETS = {
     "peaks": Preset("Several peaks", "Some directions tell these clouds apart, and those between see nothing.", _peaks),
     "shift": Preset("A shift", "W sees a shift. GW compares distances within each cloud, and does not.", _shift),
-    "rotation": Preset("A rotation", "Full GW ignores a rotation, but every slice of it sees one.", _rotation),
+    "rotation": Preset("A rotation", "Full GW ignores a rotation, but most slices of it see one.", _rotation),
     "mirror": Preset("A mirror image", "Full GW ignores a mirror image, but most slices of it see one.", _mirror),
     "stretch": Preset("A stretch", "A stretch changes distances within the cloud, so both W and GW see it.", _stretch),
     "hidden": Preset(

@@ -52,7 +52,7 @@ def grid(dimension: int) -> Grid:
 
 @lru_cache(maxsize=1024)
 def damping(family: str, dimension: int, kappa: float) -> np.ndarray:
-    """The factor for each of DEGREES: the mean of cos(degree·angle) on the circle, and of P_degree(ε·θ) on the sphere."""
+    """The factor for each of DEGREES: the mean of cos(degree·angle) on the circle, of P_degree(ε·θ) on the sphere."""
     table = angle_table(FAMILIES[family].log_kernel, dimension, kappa)
     # Eight cells as one, at their centre of mass.
     cells, edges = table.mass.numpy().reshape(-1, 8), table.edges.numpy()

@@ -47,8 +47,21 @@ def kappa_figure(curves: OverKappa, now: Landscape, kappa: float, mixtures: bool
 
 def beta_figure(curves: dict[str, Curve], full: Curve, beta: float) -> Figure:
     unsliced = line("full FGW (POT)", full, {"color": style.GW_PART, "width": 2.5, "dash": "dot"}, mode="lines+markers")
+    traces = [*(discrepancy(name, curve) for name, curve in curves.items()), unsliced]
+    for trace in traces:
+        trace["legendgroup"] = trace["name"]
+    dots = [
+        points(
+            f"{trace['name']} at this β",
+            np.array([[beta, np.interp(beta, trace["x"], trace["y"])]]),
+            marker={"color": trace["line"]["color"], "size": 10},
+            legendgroup=trace["name"],
+            showlegend=False,
+        )
+        for trace in traces
+    ]
     return style.figure(
-        [*(discrepancy(name, curve) for name, curve in curves.items()), unsliced],
+        traces + dots,
         xaxis=style.axis(_BETA_TITLE, range=[-0.02, 1.02]),
         yaxis=style.axis("discrepancy", rangemode="tozero"),
         shapes=[cursor(beta)],

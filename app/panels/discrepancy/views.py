@@ -67,7 +67,7 @@ def one_slice(scene: Scene, left: Box, right: Box) -> None:
             "pairing",
             pairing_figure(opened),
             title="Pair by rank, and pay",
-            caption=f"Here {order}. W pays for the gap in each pair, and GW for distances that differ between the rails.",
+            caption=f"Here {order}. W pays for each pair's gap, and GW for distances that differ between the rails.",
             code=_code(open_slice, "[result.a, result.b, result.w_parts, result.gw_parts]", scene, **settings),
             height=-70,
         )

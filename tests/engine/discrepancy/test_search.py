@@ -1,57 +1,18 @@
 """The default search reaches 99% of the true maximum."""
 
-import math
-
 import pytest
 import torch
 from torch.nn.functional import normalize
 
+from benchmarks.search import share_of_grid_maximum
 from engine.discrepancy import Ascent, PowerSpherical, VonMisesFisher, max_sfg, pssfg, slice_costs, ssfg
-
-
-def hard_clouds(seed, d):
-    """Few points, clusters, heavy tails and unequal scales, which all give f several peaks."""
-    generator = torch.Generator().manual_seed(seed)
-    n = (12, 60, 150)[seed % 3]
-
-    def normal(*shape):
-        return torch.randn(*shape, generator=generator)
-
-    kinds = [
-        lambda: normal(n, d) @ normal(d, d) + 0.3 * normal(d),
-        lambda: (1.5 * normal(6, d)).repeat(n // 6, 1) + 0.2 * normal(n, d),
-        lambda: normal(n, d),
-        lambda: normal(n, d) * (0.5 * normal(n, 1)).exp(),
-        lambda: normal(n, d) * torch.logspace(0, -2, d) + 0.05 * normal(d),
-    ]
-    return kinds[seed % 5](), kinds[seed % 5](), (0, 0.1, 0.5, 1)[seed % 4], generator
-
-
-def half_sphere(d):
-    if d == 2:
-        angles = torch.arange(2048) * math.pi / 2048
-        return torch.stack([angles.cos(), angles.sin()], 1)
-    heights = (torch.arange(6000) + 0.5) / 6000
-    turns, radii = torch.arange(6000) * math.pi * (3 - 5**0.5), (1 - heights**2).sqrt()
-    return torch.stack([radii * turns.cos(), radii * turns.sin(), heights], 1)
 
 
 @pytest.mark.parametrize("d", [2, 3])
 @pytest.mark.parametrize("seed", range(200, 215))
-def test_against_a_dense_grid(d, seed):
-    x, y, beta, generator = hard_clouds(seed, d)
-    grid = half_sphere(d)
-    costs = slice_costs(x, y, grid, beta)
-    assert max_sfg(x, y, beta=beta, generator=generator).value >= 0.99 * costs.max()
-
-    kappa = (3, 10, 100)[seed // 5 % 3]
-    log_kernels = {ssfg: lambda t: kappa * (t - 1), pssfg: lambda t: kappa * ((1 + t) / 2).clamp(min=1e-9).log()}
-    for discrepancy, log_kernel in log_kernels.items():
-        found = discrepancy(x, y, kappa=kappa, beta=beta, generator=generator).locations
-        cosines = torch.cat([found, grid[::5]]) @ grid.T
-        weights = sum(log_kernel(side).clamp(min=-50).exp() for side in (cosines, -cosines))
-        means = weights @ costs / weights.sum(1)
-        assert means[0] >= 0.99 * means.max()
+@pytest.mark.parametrize("discrepancy", [max_sfg, ssfg, pssfg])
+def test_against_a_dense_grid(discrepancy, d, seed):
+    assert share_of_grid_maximum(discrepancy, (3, 10, 100)[seed // 5 % 3], d, seed) >= 0.99
 
 
 PLANTED = {"shift": lambda t: t + 1, "stretch": lambda t: 2 * t, "same two moments": torch.sign}
