@@ -1,5 +1,8 @@
 """The numbers that a figure shows, as a table."""
 
+import html
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -22,7 +25,7 @@ _COLUMNS = {
 def figure_table(figure: Figure) -> pd.DataFrame:
     """One row for each point of each trace, under the trace's name."""
     parts = [
-        pd.DataFrame({"series": trace.get("name") or f"series {number}", **columns})
+        pd.DataFrame({"series": _as_text(trace.get("name") or f"series {number}"), **columns})
         for number, trace in enumerate(figure["data"], start=1)
         if (columns := _columns(trace))
     ]
@@ -36,7 +39,8 @@ def _columns(trace: Trace) -> dict[str, np.ndarray]:
         if found is not None and len(path) > 1:
             found = found.get(path[1])
         if np.ndim(found):
-            columns[name] = np.asarray(found)
+            values = np.asarray(found)
+            columns[name] = np.vectorize(_as_text, otypes=[object])(values) if values.dtype.kind == "U" else values
     if "z" in columns and columns["z"].ndim > 1:
         columns = _cells(columns)
     return {name: values.ravel() for name, values in columns.items()}
@@ -50,3 +54,7 @@ def _cells(columns: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
         given = columns.get(name, np.arange(shape[dimension]))
         cells[name] = given[np.indices(shape)[dimension]] if given.ndim == 1 else given
     return {**cells, **{name: values for name, values in columns.items() if name not in cells}}
+
+
+def _as_text(markup: str) -> str:
+    return html.unescape(re.sub(r"<[^>]*>", "", markup.replace("<br>", " ")))

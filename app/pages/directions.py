@@ -8,7 +8,7 @@ from app.figures.cosines import cosine_figure
 from app.figures.directions import circle_figure, sphere_figure
 from app.figures.samplers import timing_figure
 from app.ui import Choice, Click, Drag, Field, Seed, Slider, Tabs, Toggle, chart, gesture, panel, recipe, stage
-from app.ui.lists import read_places, read_weights, write_places, write_weights
+from app.ui.lists import read_places, read_weights, write_numbers, write_places
 from engine.directions.cosines import sample_cosines
 from engine.directions.places import locations, move_nearest
 from engine.directions.scatter import scatter_directions
@@ -26,7 +26,7 @@ MATCH = Choice(
 SAMPLES = Slider("n", "Samples", 10, 2000, 200, log=True)
 DIMENSION = Slider("d", "Dimension", 2, 1024, 16, log=True, play=True)
 ZOOM = Toggle("zoom", "Zoom to the samples")
-WEIGHTS = Field("weights", "Weights", (), read_weights, write_weights, placeholder="equal; or such as 3, 1, 1")
+WEIGHTS = Field("weights", "Weights", (), read_weights, write_numbers, placeholder="equal; or such as 3, 1, 1")
 PLACES = Field(
     "locations",
     "Locations, in degrees",

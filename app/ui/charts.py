@@ -9,6 +9,7 @@ from app.figures.style import INK, PAPER, TEMPLATE, Figure
 from app.figures.table import figure_table
 from app.ui.address import address
 from app.ui.component import mount
+from engine.readers.names import as_spreadsheet_text
 
 _LINE_LENGTH = 88
 
@@ -25,7 +26,7 @@ def chart(
     gestures: Sequence[Literal["click", "lasso", "drag", "draw"]] = (),
     hover_images: Sequence[str] = (),
 ) -> None:
-    """Shows `figure`, filling the window's height unless `height` is given in pixels.
+    """Shows `figure`, `height` pixels high. Without one it fills the window, and a negative one leaves that much free.
 
     `caption` says what to notice; it and `title` are plain text. `code` is Python that leaves numbers of the figure in
     a variable `numbers`, which a test compares with it. `data` replaces the table made from the traces. A point whose
@@ -36,7 +37,7 @@ def chart(
         current.replies.append({"kind": "code", "text": code() if callable(code) else code})
     if current.take_event(key, "data"):
         table = data() if data else figure_table(figure)
-        current.replies.append({"kind": "file", "name": f"{key}.csv", "text": table.to_csv(index=False)})
+        current.replies.append({"kind": "file", "name": f"{key}.csv", "text": _as_csv(table)})
     content = {
         "key": key,
         "figure": figure,
@@ -59,3 +60,12 @@ def recipe(function: Callable[..., Any], numbers: str, /, **arguments: Any) -> s
     if len(call) > _LINE_LENGTH:
         call = "\n    ".join([f"result = {function.__name__}(", *(f"{argument}," for argument in given)]) + "\n)"
     return f"from {function.__module__} import {function.__name__}\n\n{call}\nnumbers = {numbers}\nprint(numbers)\n"
+
+
+def _as_csv(table: pd.DataFrame) -> str:
+    """Users' names are in the text cells, and a spreadsheet must not take them for formulas."""
+
+    def inert(cell: object) -> object:
+        return as_spreadsheet_text(cell) if isinstance(cell, str) else cell
+
+    return table.map(inert).rename(columns=inert).to_csv(index=False)

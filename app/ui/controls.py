@@ -80,6 +80,8 @@ class Slider(Control[Number]):
     stops: Sequence[Number] = ()
     play: bool = False
     ends: tuple[str, str] | None = None
+    mark: str = ""
+    """A word on the track at the default. Pressing it goes back to the default, and follows it from then on."""
     help: str = ""
 
     def parse(self, text: str) -> Number:
@@ -89,7 +91,8 @@ class Slider(Control[Number]):
         return f"{value:.12g}"
 
     def appearance(self) -> dict[str, Any]:
-        return {"type": "slider", "stops": self._stops, "play": self.play, "ends": self.ends}
+        looks = {"play": self.play, "ends": self.ends, "mark": self.mark}
+        return {"type": "slider", "stops": self._stops, "default": self.default, **looks}
 
     @functools.cached_property
     def _stops(self) -> str:

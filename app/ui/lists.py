@@ -9,19 +9,19 @@ _LONGEST = 50
 
 
 def read_weights(text: str) -> tuple[float, ...]:
-    weights = tuple(_number(item) for item in _items(text))
+    weights = tuple(read_number(item) for item in _items(text))
     if min(weights, default=1) <= 0:
         raise ValueError("weights must be above 0")
     return weights
 
 
-def write_weights(weights: Sequence[float]) -> str:
-    return ",".join(f"{weight:g}" for weight in weights)
+def write_numbers(numbers: Sequence[float]) -> str:
+    return ",".join(f"{number:g}" for number in numbers)
 
 
 def read_places(text: str) -> tuple[Place, ...]:
     halves = (item.partition(":") for item in _items(text))
-    return tuple((_number(longitude), _number(latitude or "0")) for longitude, _, latitude in halves)
+    return tuple((read_number(longitude), read_number(latitude or "0")) for longitude, _, latitude in halves)
 
 
 def write_places(places: Sequence[Place]) -> str:
@@ -35,7 +35,7 @@ def _items(text: str) -> list[str]:
     return items
 
 
-def _number(text: str) -> float:
+def read_number(text: str) -> float:
     try:
         number = float(text)
     except ValueError:

@@ -5,7 +5,7 @@ import streamlit as st
 from app.figures.style import FAMILY_NAMES
 from app.panels.discrepancy.edits import read_drawing, read_pose
 from app.ui import Choice, Drag, Field, Seed, Slider, Stroke, Toggle, gesture, presenting
-from app.ui.lists import write_places, write_weights
+from app.ui.lists import write_numbers, write_places
 from engine.explore import climbing, flow
 from engine.explore.curves import MOST_KAPPA
 from engine.explore.presets import PRESETS
@@ -32,7 +32,7 @@ POINTS = Slider("n", "Points in each cloud", 4, MOST_POINTS, 100, log=True)
 SEED = Seed()
 TOOL = Choice("tool", "On the picture", {"move": "move", "turn": "turn", "x": "draw x", "y": "draw y"})
 POSES = {
-    name: Field(f"{name}_pose", f"Move {name}: right, up, turn in degrees", AT_REST, read_pose, write_weights)
+    name: Field(f"{name}_pose", f"Move {name}: right, up, turn in degrees", AT_REST, read_pose, write_numbers)
     for name in "xy"
 }
 DRAWINGS: dict[str, Field[Drawing]] = {

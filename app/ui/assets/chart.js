@@ -81,8 +81,10 @@ export function createChart(parent) {
       content = given
       figure.dataset.chart = content.key
       figure.dataset.gestures = content.gestures.join(" ")
-      figure.classList.toggle("filling", !content.height)
-      area.style.height = content.height ? `${content.height}px` : ""
+      const fixed = content.height > 0
+      figure.classList.toggle("filling", !fixed)
+      area.style.setProperty("--leave", `${fixed ? 0 : -content.height}px`)
+      area.style.height = fixed ? `${content.height}px` : ""
       setText(title, content.title)
       setText(caption, content.caption)
       plot.ariaLabel = content.title || content.caption

@@ -9,16 +9,20 @@ let groups = 0
 // Each builder fills `box` and returns a function that shows a description and a value.
 const BUILDERS = { slider, seed, menu, buttons: radios, tabs: radios, toggle, field }
 
-function slider(box, { key, label, play }) {
+function slider(box, { key, label, play, ends, mark }) {
   let stops = []
   let current = null
   const move = (index) => {
     range.value = index
     number.value = range.ariaValueText = current = stops[index]
-    fill()
+    place(range, index)
     change(key, current)
   }
-  const fill = () => range.style.setProperty("--filled", `${(100 * range.value) / Math.max(1, stops.length - 1)}%`)
+  const nearest = (value) => {
+    const gaps = stops.map((stop) => Math.abs(stop - value))
+    return gaps.indexOf(Math.min(...gaps))
+  }
+  const place = (target, index) => target.style.setProperty("--at", index / Math.max(1, stops.length - 1))
   const range = element("input", { type: "range", min: 0, ariaLabel: label })
   const number = textInput(key, { className: "number", inputMode: "decimal", ariaLabel: `${label}, exact value` })
   const player = play ? sweeper(range, label, move) : null
@@ -26,23 +30,28 @@ function slider(box, { key, label, play }) {
     player?.stop()
     move(range.valueAsNumber)
   }
-  const ends = element("div", { className: "ends" })
-  const track = element("div", { className: "track" }, range, ends)
+  const track = element("div", { className: "track" }, range)
+  const reset = () => {
+    player?.stop()
+    change(key, null)
+  }
+  const marker = element("button", { className: "mark", ariaLabel: `${label}: ${mark}`, onclick: reset }, mark)
+  if (mark) track.append(marker)
+  if (ends) track.append(element("div", { className: "ends" }, ...ends.map((end) => element("span", {}, end))))
   box.append(
     element("div", { className: "row" }, element("span", { className: "label" }, label), number),
     element("div", { className: "row" }, ...(player ? [player.button] : []), track),
   )
   return (description, value) => {
-    const given = description.stops.split(" ")
-    if (value === current && given.length === stops.length && given.at(-1) === stops.at(-1)) return number.show(value)
-    stops = given
-    current = range.ariaValueText = value
-    const gaps = stops.map((stop) => Math.abs(stop - value))
-    range.max = stops.length - 1
-    range.value = gaps.indexOf(Math.min(...gaps))
     number.show(value)
-    fill()
-    if (!ends.children.length) ends.append(...(description.ends ?? []).map((end) => element("span", {}, end)))
+    if (value !== current || description.stops !== stops.join(" ")) {
+      stops = description.stops.split(" ")
+      current = range.ariaValueText = value
+      range.max = stops.length - 1
+      range.value = nearest(value)
+      place(range, range.value)
+    }
+    if (mark) place(marker, nearest(description.default))
   }
 }
 
@@ -135,7 +144,7 @@ function controlList(parent) {
       built.get(identity(description)).show(description, unconfirmed(description.key) ?? description.value)
     }
   }
-  const identity = ({ key, type, label, options, play, ends }) => JSON.stringify([key, type, label, options, play, ends])
+  const identity = ({ value, stops, default: _, help, ...fixed }) => JSON.stringify(fixed)
   const build = (description) => {
     const box = element("div", { className: `control ${description.type}`, "data-control": description.key })
     return { box, show: BUILDERS[description.type](box, description) }
