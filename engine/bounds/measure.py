@@ -173,8 +173,9 @@ def _pictures(posteriors: Tensor, **clouds: Tensor) -> Pictures:
         return values.double().round(decimals=4).tolist()
 
     data = clouds["data"][:_PICTURED_POINTS]
+    has_columns = data.ndim == 2 and data.shape[1] >= 2
     return Pictures(
         input_distances=listed(_norms(data.diff(dim=0))),
         posterior_distances=listed(_norms(posteriors[:_PICTURED_POINTS].diff(dim=0))),
-        clouds={name: listed(cloud[:_PICTURED_POINTS]) for name, cloud in clouds.items() if data.shape[1:] == (2,)},
+        clouds={name: listed(cloud[:_PICTURED_POINTS, :2]) for name, cloud in clouds.items() if has_columns},
     )

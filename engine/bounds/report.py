@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from engine.bounds.bound import Bound, Method, Quantity
 from engine.bounds.certificates import certify_losses, certify_transport
@@ -20,7 +20,7 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    delta: float = Field(default=0.05, gt=0, lt=1)
+    delta: float = Field(default=0.05, lt=1)
     lam: float | None = Field(default=None, gt=0)
     """Moved to the nearest value of the grid. By default each bound takes the best one."""
     n: int | None = Field(default=None, ge=2, le=10**15)
@@ -30,6 +30,15 @@ class Settings(BaseModel):
     """The number of runs among which this one was picked by its bound. Each then gets δ/best_of."""
     manifold: Manifold | None = None
     """K* and d* as the reader assumes them. Data whose constants are known keeps its own."""
+
+    @model_validator(mode="after")
+    def _check_limits(self) -> Self:
+        """Far beyond any use, and well within floating point."""
+        if self.delta < 1e-100:
+            raise ValueError("delta must be at least 1e-100")
+        if self.manifold and not (1e-6 <= self.manifold.lipschitz <= 1e6 and self.manifold.dimension <= 1e6):
+            raise ValueError("K* must lie between 1e-6 and 1e6, and d* be at most 1e6")
+        return self
 
 
 @dataclass(frozen=True)

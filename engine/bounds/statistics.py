@@ -5,7 +5,7 @@ Runs store these types as JSON, so a field may be added with a default, but neve
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from engine.data.spec import Manifold
 
@@ -39,7 +39,7 @@ class VaeSummary(_Stored):
 class Losses(_Stored):
     """The mean and the unbiased variance of one reconstruction loss a point."""
 
-    n: PositiveInt
+    n: int = Field(ge=2)
     mean: NonNegativeFloat
     variance: NonNegativeFloat
 
@@ -69,7 +69,7 @@ class Pictures(_Stored):
     input_distances: list[float]
     posterior_distances: list[float]
     clouds: dict[str, list[tuple[float, float]]]
-    """The data, its reconstructions and the decoded prior; empty unless the data is 2-D."""
+    """The first two columns of the data, its reconstructions and the decoded prior. Empty for images."""
 
 
 class Statistics(_Stored):

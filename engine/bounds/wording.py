@@ -22,7 +22,7 @@ TERMS = {
     "lipschitz": "Lipschitz term",
     "prior": "distance to the prior",
 }
-BASELINES = {"noise": "uniform noise", "mean": "always the mean", "real": "real data"}
+BASELINES = {"noise": "noise", "mean": "the mean", "real": "real data"}
 
 
 def number(value: float) -> str:
@@ -106,6 +106,12 @@ def conditions(report: Report) -> list[str]:
         notes.append(f"Each bound uses δ/{settings.best_of}, so it holds for the best of {settings.best_of} runs.")
     elif report.standing == "guarantee":
         notes.append("If you picked this run among m by its held-out figures, ask for the best of m, which costs δ/m.")
+    notes.append(
+        f"A measured Wasserstein distance is a mean over blocks of {statistics.generation.block_size:,} points or "
+        "fewer, and lies above the true one on average."
+    )
+    if report.standing == "projection":
+        notes.append("A projection changes n in the formulas, and holds all the measured averages fixed.")
     if statistics.noise is not None:
         notes.append(
             f"The encoder is deterministic. The PAC-Bayes bounds are about it with added noise of σ = "
@@ -115,6 +121,11 @@ def conditions(report: Report) -> list[str]:
         notes.append(
             f"The prior is a mixture of {statistics.prior_components} Gaussians, fixed before the sample was seen: "
             "KL is an upper bound on the KL to it, and G the cost of transporting the posteriors to its components."
+        )
+    if statistics.baselines is not None:
+        notes.append(
+            "The baselines are models that give uniform noise, always the mean of the data, or real training points. "
+            "Between pixels the distance favours blur, so never rank image models by it."
         )
     if report.record.clipped:
         notes.append(
@@ -171,7 +182,7 @@ def _claim_json(report: Report, claim: Claim) -> dict[str, Any]:
 def _why_vacuous(bound: Bound) -> str:
     assert bound.diameter is not None
     culprit, size = TERMS[bound.largest_term], bound.terms[bound.largest_term]
-    cause = f"its {culprit} alone is" if size >= bound.diameter else f"its largest part, the {culprit}, is"
+    cause = f"the {culprit} alone is" if size >= bound.diameter else f"its largest part, the {culprit}, is"
     return (
         f"the bound of {upper(bound.value)} is vacuous, as no two points lie more than {number(bound.diameter)} "
         f"apart, and {cause} {number(size)}"

@@ -59,5 +59,5 @@ def _lines(report: "Report") -> list[str]:
             ]
             if method == "held-out" and (baselines := report.baselines(quantity)):
                 scores = (f"{wording.BASELINES[name]} {wording.number(x)}" for name, x in baselines.items())
-                lines.append(f"    The same certificate for: {', '.join(scores)}.")
+                lines.append(f"    Baselines: {', '.join(scores)}.")
     return [*lines, "", *wording.conditions(report)]

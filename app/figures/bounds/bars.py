@@ -9,33 +9,28 @@ from engine.bounds.bound import Method
 from engine.bounds.report import QUANTITIES
 
 _HATCHING = {"guarantee": "", "preview": ".", "projection": "/"}
-_ROOM_FOR_LABELS = 1.32
 
 
 def terms_figure(report: Report, chosen: Claim | None = None) -> style.Figure:
     """A row for each quantity and a panel for each method. Only a guarantee's bars are solid."""
-    methods, diameter = look.panels(report), report.record.statistics.diameter
+    methods = look.panels(report)
+    claims = {method: [report.claim(quantity, method) for quantity in QUANTITIES] for method in methods}
+    reaches = {method: _reach(claims[method]) for method in methods}
     traces: list[style.Trace] = []
-    layout: dict[str, Any] = {"annotations": [], "shapes": []}
-    published = [report.claim(quantity, methods[0]).bound.value for quantity in QUANTITIES]
+    layout: dict[str, Any] = {"annotations": []}
     for panel, method in enumerate(methods):
-        claims, axis = [report.claim(quantity, method) for quantity in QUANTITIES], f"x{look.suffix(panel)}"
-        largest = max(claim.bound.value for claim in claims)
-        heading, reach = f"<b>{wording.METHODS[method]}</b>", _ROOM_FOR_LABELS * max(largest, diameter or 0)
+        axis, reach, heading = f"x{look.suffix(panel)}", reaches[method], f"<b>{wording.METHODS[method]}</b>"
+        traces += [*_bars(claims[method], _HATCHING[report.standing], axis), _measured(claims[method], axis)]
         if method == "held-out":
-            reach = 2.2 * largest
-            heading += (
-                f", magnified {_ROOM_FOR_LABELS * max(published) / reach:,.0f}×" if max(published) > 3 * largest else ""
-            )
-            traces += _baselines(report, reach, axis)
-        traces += [*_bars(claims, _HATCHING[report.standing], axis), _measured(claims, axis)]
-        layout["annotations"] += [look.heading(panel, heading), *(_label(claim, chosen, axis) for claim in claims)]
-        if diameter is not None and diameter < reach:
-            layout["shapes"].append(look.diameter_line(diameter, axis, "y"))
+            traces.append(_baselines(report, reach, axis))
+            heading += f", magnified {zoom:,.0f}×" if (zoom := reaches[methods[0]] / reach) > 2 else ""
+        labels = [_label(claim, chosen, reach, axis) for claim in claims[method]]
+        layout["annotations"] += [look.heading(panel, heading), *labels]
         layout[f"xaxis{look.suffix(panel)}"] = style.axis(
             "distance", domain=look.domain(panel, methods), range=[0, reach], anchor="y", fixedrange=True
         )
-    rows = {"tickvals": [0, 1, 2], "ticktext": list(QUANTITIES), "range": [2.5, -0.7], "showgrid": False}
+        look.mark_diameter(layout, report.record.statistics.diameter, axis, "y")
+    rows = {"tickvals": [0, 1, 2], "ticktext": list(QUANTITIES), "range": [2.7, -0.65], "showgrid": False}
     return style.figure(
         look.legend_once(traces),
         barmode="stack",
@@ -59,7 +54,7 @@ def _bars(claims: list[Claim], hatching: str, axis: str) -> list[style.Trace]:
         {
             "type": "bar",
             "orientation": "h",
-            "name": look.term_name(term, wording.TERMS),
+            **look.term_trace(term, "x"),
             "x": [claim.bound.terms.get(term, 0) for claim in claims],
             "y": [0, 1, 2],
             "xaxis": axis,
@@ -68,8 +63,6 @@ def _bars(claims: list[Claim], hatching: str, axis: str) -> list[style.Trace]:
                 "color": look.TERM_COLOURS[term],
                 "pattern": {"shape": hatching, "fillmode": "overlay", "fgcolor": style.PAPER, "size": 7},
             },
-            "legendrank": list(wording.TERMS).index(term),
-            "hovertemplate": f"{wording.TERMS[term]}: %{{x:.3g}}<extra></extra>",
         }
         for term in wording.TERMS
         if any(term in claim.bound.terms for claim in claims)
@@ -78,7 +71,8 @@ def _bars(claims: list[Claim], hatching: str, axis: str) -> list[style.Trace]:
 
 def _measured(claims: list[Claim], axis: str) -> style.Trace:
     return {
-        "name": "measured",
+        "name": "what is bounded",
+        "showlegend": False,
         "x": [claim.measured for claim in claims],
         "y": [0, 1, 2],
         "xaxis": axis,
@@ -89,43 +83,41 @@ def _measured(claims: list[Claim], axis: str) -> style.Trace:
     }
 
 
-def _label(claim: Claim, chosen: Claim | None, axis: str) -> dict[str, Any]:
-    text = f"<b>{wording.upper(claim.bound.value)}</b>" + (" vacuous" if claim.bound.vacuous else "")
+def _reach(claims: list[Claim]) -> float:
+    """Where a panel's axis ends. A bar that would dwarf the others is left to run off it."""
+    values = [claim.bound.value for claim in claims]
+    if claims[0].method == "held-out":
+        return 2.2 * max(values)
+    shown = max(values) if max(values) < 12 * min(values) else 3 * min(values)
+    return 1.32 * max(shown, claims[0].bound.diameter or 0)
+
+
+def _label(claim: Claim, chosen: Claim | None, reach: float, axis: str) -> dict[str, Any]:
+    value = claim.bound.value
+    text = f"<b>{wording.upper(value)}</b>" + " vacuous" * bool(claim.bound.vacuous) + " →" * (value > reach)
+    place = {"x": value, "xanchor": "left", "xshift": 7} if value < 0.77 * reach else {"x": reach, "xanchor": "right"}
     return {
-        "text": text,
-        **{"xref": axis, "x": claim.bound.value, "xanchor": "left", "xshift": 7, "y": QUANTITIES.index(claim.quantity)},
-        "showarrow": False,
+        **{"text": text, "xref": axis, "y": QUANTITIES.index(claim.quantity), "showarrow": False, **place},
         "font": {"size": 14, "color": look.VACUOUS if claim.bound.vacuous else style.INK},
         "bgcolor": style.PAPER,
         "bordercolor": style.INK if claim == chosen else style.CLEAR,
     }
 
 
-def _baselines(report: Report, reach: float, axis: str) -> list[style.Trace]:
-    """Ticks under the bars. One that is off the scale stands at its end, with its value."""
-    traces = []
-    for name, symbol in {"real": "circle", "noise": "x", "mean": "square"}.items():
-        rows = {row: values[name] for row, q in enumerate(QUANTITIES) if name in (values := report.baselines(q))}
-        beyond = [value > reach for value in rows.values()]
-        traces.append(
-            {
-                "name": wording.BASELINES[name],
-                "x": [min(value, reach * 0.985) for value in rows.values()],
-                "y": [
-                    row + (-0.1 if name == "noise" else 0.12) if far else row + 0.33
-                    for row, far in zip(rows, beyond, strict=True)
-                ],
-                "xaxis": axis,
-                "mode": "markers+text",
-                "text": [
-                    f"{wording.number(x)} → " if far else "" for x, far in zip(rows.values(), beyond, strict=True)
-                ],
-                "textposition": "middle left",
-                "textfont": {"color": style.MUTED, "size": 12},
-                "marker": {"symbol": symbol, "size": 8, "color": style.MUTED},
-                "customdata": list(rows.values()),
-                "legendrank": 2000,
-                "hovertemplate": f"the same certificate for {wording.BASELINES[name]}: %{{customdata:.3g}}<extra></extra>",
-            }
-        )
-    return traces
+def _baselines(report: Report, reach: float, axis: str) -> style.Trace:
+    """Ticks under the bars. Those that are off the scale are named at its end, with their values."""
+    marks = []
+    for row, quantity in enumerate(QUANTITIES):
+        values = {wording.BASELINES[name]: value for name, value in report.baselines(quantity).items()}
+        shown = sorted((value, name) for name, value in values.items() if value < 0.8 * reach)
+        sides = ["bottom left", "bottom center", "bottom right"] if len(shown) > 2 else ["bottom left", "bottom right"]
+        marks += [(value, row + 0.3, name, side, 8) for (value, name), side in zip(shown, sides, strict=False)]
+        if beyond := [f"{name}: {wording.number(value)} →" for name, value in values.items() if value >= 0.8 * reach]:
+            marks.append((reach, row, "<br>".join(beyond), "middle left", 0))
+    x, y, text, position, size = map(list, zip(*marks, strict=True)) if marks else [[]] * 5
+    return {
+        **{"name": "baselines", "x": x, "y": y, "xaxis": axis, "mode": "markers+text", "showlegend": False},
+        **{"text": text, "textposition": position, "textfont": {"color": style.MUTED, "size": 12}, "cliponaxis": False},
+        "marker": {"symbol": "triangle-up", "size": size, "color": style.MUTED, "opacity": 1, "line": {"width": 0}},
+        "hoverinfo": "skip",
+    }

@@ -64,11 +64,12 @@ def formula(claim: Claim) -> str:
         ],
     ]
     body = r" \\[0.9em] ".join(" & ".join(row) for row in rows)
-    return rf"\footnotesize\begin{{array}}{{r{'c' * 2 * len(bound.terms)}}} {body} \end{{array}}"
+    size = r"\footnotesize" if len(bound.terms) > 3 else r"\small"
+    return rf"{size}\begin{{array}}{{r{'c' * 2 * len(bound.terms)}}} {body} \end{{array}}"
 
 
 def _sum(terms: list[str]) -> str:
-    return r" & \mathclap{+} & ".join(terms)
+    return " & + & ".join(terms)
 
 
 def _fill(template: str, symbols: dict[str, str], dot: str) -> str:

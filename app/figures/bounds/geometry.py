@@ -1,26 +1,29 @@
 """Why the bounds hold, as pictures: the triangle inequality, and the theorem's assumption."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from app.figures import style
 from app.figures.bounds import look
+from app.figures.values import thumbnails
 from engine.bounds import Report, wording
 from engine.bounds.bound import Method
 
 _CORNERS = {"data": (-3.9, 0.0), "regenerated": (0.0, 2.3), "generated": (3.9, 0.0)}
-_COLOURS = {"data": style.DATA, "regenerated": look.REGENERATED, "generated": style.GENERATED}
+_COLOURS = {"data": style.DATA, "regenerated": style.GENERATED, "generated": style.GENERATED}
 _MEANINGS = {"data": "the sample", "regenerated": "encoded, then decoded", "generated": "the prior, decoded"}
 _RADIUS = 1.0
 
 
-def triangle_figure(report: Report, method: Method) -> style.Figure:
-    """The two sides whose sum is the published bound on generation, and the direct way that the certificate takes."""
+def triangle_figure(report: Report, method: Method, images: Sequence[np.ndarray] = ()) -> style.Figure:
+    """The two sides whose sum is the published bound on generation, and the direct way that the certificate takes.
+
+    The corners hold the three clouds, or else `images`: examples, their reconstructions, and samples.
+    """
     core, whole = report.claim("regeneration", method), report.claim("generation", method)
-    direct = (
-        f"measured {wording.number(whole.measured)}<br>by way of the top: ≤ <b>{wording.upper(whole.bound.value)}</b>"
-    )
+    direct = f"measured {wording.number(whole.measured)}<br>by the detour: ≤ <b>{wording.upper(whole.bound.value)}</b>"
     if "held-out" in report.assumptions:
         certificate = wording.upper(report.claim("generation", "held-out").bound.value)
         colour = look.METHOD_COLOURS["held-out"]
@@ -39,6 +42,7 @@ def triangle_figure(report: Report, method: Method) -> style.Figure:
         [*_clouds(report), _side_values(list(sides), values)],
         xaxis=hidden | {"range": [-5.1, 5.1]},
         yaxis=hidden | {"range": [-1.6, 3.9], "scaleanchor": "x"},
+        images=[tile for name, shown in zip(_CORNERS, images, strict=False) for tile in _tiles(name, shown)],
         shapes=[_disc(name) for name in _CORNERS],
         annotations=[*map(_name, _CORNERS), *(note for side, text in sides.items() for note in _side(*side, text))],
         showlegend=False,
@@ -92,6 +96,23 @@ def _clouds(report: Report) -> list[style.Trace]:
         marker = {"color": _COLOURS[name], "size": 3.5, "opacity": 0.75}
         traces.append({"name": name, "x": x, "y": y, "mode": "markers", "marker": marker, "hoverinfo": "skip"})
     return traces
+
+
+def _tiles(name: str, images: np.ndarray) -> list[dict[str, Any]]:
+    """Three by three, in the square that the disc holds."""
+    (x, y), pitch = _CORNERS[name], 0.47 * _RADIUS
+    box = {
+        "xref": "x",
+        "yref": "y",
+        "xanchor": "center",
+        "yanchor": "middle",
+        "sizex": 0.96 * pitch,
+        "sizey": 0.96 * pitch,
+    }
+    return [
+        {"source": source, "x": x + pitch * (index % 3 - 1), "y": y - pitch * (index // 3 - 1), **box}
+        for index, source in enumerate(thumbnails(images[:9], _COLOURS[name]))
+    ]
 
 
 def _side_values(sides: list[tuple[str, str]], values: list[float]) -> style.Trace:

@@ -1,10 +1,11 @@
 """What the figures of the bounds share: colours, the line at Δ, and one panel for each method."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 from app.figures import style
-from engine.bounds import Report
+from engine.bounds import Report, wording
 from engine.bounds.bound import Method
 
 TERM_COLOURS = {
@@ -14,15 +15,20 @@ TERM_COLOURS = {
     "sampling": "#b48ce0",
 }
 METHOD_COLOURS = {"held-out": "#228855", "pac-bayes-bounded": style.INK, "pac-bayes-manifold": style.PRIOR}
-VACUOUS = "#cc3355"
-REGENERATED = style.TERMS["reconstruction"]
+VACUOUS = "#dd4466"
+
+LEGEND_ABOVE_HEADINGS = {"xref": "container", "yref": "container", "yanchor": "top", "traceorder": "normal"}
 
 _GAP = 0.05
 
 
-def term_name(term: str, names: dict[str, str]) -> str:
-    """The loss and the transport cost share a colour, so they share a line of the legend."""
-    return "measured part" if term in ("loss", "transport") else names[term]
+def term_trace(term: str, axis: str) -> style.Trace:
+    """How a term is named, ranked and read on `axis`. The loss and the transport cost share a line of the legend."""
+    return {
+        "name": "measured" if term in ("loss", "transport") else wording.TERMS[term],
+        "legendrank": list(wording.TERMS).index(term),
+        "hovertemplate": f"{wording.TERMS[term]}: %{{{axis}:.3g}}<extra></extra>",
+    }
 
 
 def standing_title(report: Report) -> dict[str, Any]:
@@ -67,28 +73,31 @@ def heading(panel: int, text: str) -> dict[str, Any]:
     return {"text": text, "showarrow": False, "font": {"size": 15}, **place}
 
 
-def diameter_line(diameter: float, along: str, across: str) -> dict[str, Any]:
-    """A line at Δ on the axis `along`, as long as the axis `across`; such as "x2" and "y"."""
+def mark_diameter(layout: dict[str, Any], diameter: float | None, along: str, across: str) -> None:
+    """Adds the line at Δ to the axis named `along`, such as "x2", if it lies within that axis's range."""
     at, over = along[0], across[0]
-    label = {"text": f" Δ = {diameter:.3g}: vacuous beyond ", "font": {"color": VACUOUS, "size": 13}, "textangle": 0}
-    anchors = {
-        "textposition": "end",
-        "xanchor": "left" if at == "x" else "right",
-        "yanchor": "top" if at == "x" else "bottom",
-    }
-    return {
-        "type": "line",
-        **{f"{at}ref": along, f"{at}0": diameter, f"{at}1": diameter},
-        **{f"{over}ref": f"{across} domain", f"{over}0": 0, f"{over}1": 1},
-        "line": {"color": VACUOUS, "width": 2, "dash": "dash"},
-        "label": label | anchors,
-    }
+    axis = layout[f"{at}axis{along[1:]}"]
+    if (
+        diameter is None
+        or (place := math.log10(diameter) if axis.get("type") == "log" else diameter) > axis["range"][1]
+    ):
+        return
+    references = {f"{at}ref": along, f"{over}ref": f"{across} domain"}
+    ends = {f"{at}0": diameter, f"{at}1": diameter, f"{over}0": 0, f"{over}1": 1}
+    line = {"type": "line", **references, **ends, "line": {"color": VACUOUS, "width": 2, "dash": "dash"}}
+    anchors = (
+        {"xanchor": "left", "yanchor": "top", "xshift": 2}
+        if at == "x"
+        else {"xanchor": "right", "yanchor": "bottom", "yshift": 2}
+    )
+    label = {"text": f"Δ = {diameter:.3g}: vacuous beyond", "font": {"color": VACUOUS, "size": 13}, "showarrow": False}
+    layout.setdefault("shapes", []).append(line)
+    layout.setdefault("annotations", []).append(
+        label | references | anchors | {at: place, over: 1, "bgcolor": style.PAPER}
+    )
 
 
 def legend_once(traces: list[style.Trace]) -> list[style.Trace]:
     """Panels repeat their traces' names. The legend lists each once, and a click on it hides them all."""
     first = {trace["name"]: trace for trace in reversed(traces) if trace.get("showlegend", True)}
     return [trace | {"legendgroup": trace["name"], "showlegend": first.get(trace["name"]) is trace} for trace in traces]
-
-
-LEGEND_ABOVE_HEADINGS = {"yref": "container", "y": 1, "yanchor": "top", "traceorder": "normal"}
