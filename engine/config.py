@@ -11,6 +11,7 @@ from engine.readers.selection import Selection
 
 LIVE_SETTINGS = ("kappa", "beta", "n_components", "reg_weight")
 _DEFAULT_MODEL, _DEFAULT_DATA = "s-drae", "digits"
+_MARKS_OF_A_WHOLE_CONFIG = {"steps", "epochs", "network", "width", "depth", "channels", "reg_weight", "threads"}
 
 
 def _setting(default: Any, title: str, description: str, **limits: Any) -> Any:
@@ -86,8 +87,8 @@ class RunConfig(BaseModel):
         model, data = str(given.get("model", _DEFAULT_MODEL)), str(given.get("data", _DEFAULT_DATA))
         if model not in MODELS:
             raise ValueError(f"there is no model {model!r}: choose one of {', '.join(MODELS)}")
-        if given.get("steps") and given.keys() >= {"network", "reg_weight", "epochs", "snapshots"}:
-            return given  # a whole config, as a run stores it: today's tuning has no say
+        if given.keys() >= _MARKS_OF_A_WHOLE_CONFIG:
+            return given  # as a run stores it: today's tuning has no say, and a newer field's own default holds
         if "steps" in given and given.get("epochs") is not None:
             raise ValueError("give steps or epochs, not both")
         shape = cls._known_shape(data, info)

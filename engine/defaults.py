@@ -18,7 +18,7 @@ _POINTS = _SMALL | {
 }
 _TABLES = _SMALL | {"width": 128, "depth": 2, "batch_size": 200}
 _SMALL_IMAGES = _SMALL | {"latent_size": 5, "width": 64, "depth": 2, "batch_size": 200, "steps": 8000}
-_IMAGES = {"network": "mlp", "latent_size": 8, "width": 400, "learning_rate": 2e-3, "prior_rate": 10, "steps": 11_000}
+_IMAGES = {"network": "conv", "latent_size": 8, "width": 128, "learning_rate": 4e-3, "prior_rate": 10, "steps": 8250}
 _LARGE_IMAGES = {"network": "conv", "latent_size": 64, "width": 256, "channels": 32, "prior_rate": 10, "steps": 20_000}
 
 # The set-up of Mbacke, Clerc and Germain, on the sets that were made for the bounds.

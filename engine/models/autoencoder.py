@@ -7,6 +7,7 @@ from engine.config import RunConfig
 from engine.data.dataset import Part
 from engine.data.spec import DataSpec
 from engine.data.units import Projection
+from engine.models.dense import run_layers
 from engine.models.networks import build_networks
 from engine.models.priors import LearnedMixture, Prior, StandardNormal, VampPrior, positive
 from engine.models.table import MODELS
@@ -43,18 +44,18 @@ class Autoencoder(nn.Module):
 
     def posterior(self, x: Tensor) -> tuple[Tensor, Tensor | None]:
         """The mean and the standard deviation of q(z|x). A deterministic encoder has no deviation."""
-        return self._gaussian(x) if self.is_gaussian else (self.encoder(x), None)
+        return self._gaussian(x) if self.is_gaussian else (run_layers(self.encoder, x), None)
 
     def decode(self, z: Tensor) -> Tensor:
         """Always within the data's domain."""
-        return self.project(self.decoder(z))
+        return self.project(run_layers(self.decoder, z))
 
     def reconstruct(self, x: Tensor) -> Tensor:
         """Through the posterior's mean."""
         return self.decode(self.posterior(x)[0])
 
     def _gaussian(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        mean, raw_std = self.encoder(x).chunk(2, dim=1)
+        mean, raw_std = run_layers(self.encoder, x).chunk(2, dim=1)
         return mean, positive(raw_std)
 
     def _pseudo_posterior(self, pseudo_inputs: Tensor) -> tuple[Tensor, Tensor]:

@@ -66,7 +66,10 @@ def _convolutional(config: RunConfig, shape: tuple[int, ...], outputs: int) -> t
         more = config.channels * 2**level
         down += [nn.Conv2d(channels, more, 4, stride=2, padding=1), _activation()]
         odd = (height % 2, width % 2)
-        up = [_activation(), nn.ConvTranspose2d(more, channels, 4, stride=2, padding=1, output_padding=odd), *up]
+        if level == 0 and not any(odd):  # a transposed convolution into so few channels is slow on a CPU
+            up = [_activation(), nn.Conv2d(more, 4 * channels, 3, padding=1), nn.PixelShuffle(2)]
+        else:
+            up = [_activation(), nn.ConvTranspose2d(more, channels, 4, stride=2, padding=1, output_padding=odd), *up]
         channels, height, width, level = more, height // 2, width // 2, level + 1
     flat = channels * height * width
     return (

@@ -39,9 +39,13 @@ class Snapshot:
 
 
 def read_metrics(folder: Path) -> list[Metrics]:
+    """One row a step, in order."""
+    rows: dict[float, Metrics] = {}
     with reading(folder / METRICS) as path:
         # What follows the last line break is being written, or was cut off by a kill.
-        return [_ROW.validate_json(line) for line in path.read_bytes().split(b"\n")[:-1]]
+        for row in map(_ROW.validate_json, path.read_bytes().split(b"\n")[:-1]):
+            rows.setdefault(row["step"], {}).update(row)
+    return list(rows.values())
 
 
 def append_metrics(folder: Path, row: Metrics) -> None:

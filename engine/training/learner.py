@@ -10,6 +10,7 @@ from torch import Tensor
 from engine.config import RunConfig
 from engine.data.dataset import Part
 from engine.models.autoencoder import Autoencoder
+from engine.models.dense import run_layers
 from engine.models.priors import gaussian_noise
 from engine.models.regularisers import Codes, build_regulariser
 from engine.randomness import derive_seed, stream
@@ -80,7 +81,7 @@ class Learner:
         else:
             codes = Codes(torch.addcmul(mean, std, gaussian_noise(mean, self._generator)), mean, std)
         # Projecting on the domain could only lower this error, and would leave a point outside without a gradient.
-        decoded = model.decoder(codes.z)
+        decoded = run_layers(model.decoder, codes.z)
         if self.config.loss == "squared":
             reconstruction = torch.nn.functional.mse_loss(decoded, x, reduction="sum") / len(x)
         else:

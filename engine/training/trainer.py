@@ -128,14 +128,15 @@ class _Trainer:
         if tensors:
             with files.reading(folder / files.CHECKPOINT):
                 self.learner.restore(tensors)
-        history.rewind(folder, step)
+        history.rewind(folder, step if tensors else -1)
         for draft in (*folder.glob(files.DRAFTS), *(folder / files.SNAPSHOTS).glob(files.DRAFTS)):
             with suppress(FileNotFoundError):
                 if time.time() - draft.stat().st_mtime > 1:  # a fresh one may be a page's, on its way to its name
                     draft.unlink()
         rows = history.read_metrics(folder)
         self.step, self.seconds = step, rows[-1]["seconds"] if rows else 0.0
-        self.saved_step = self.shown_step = step if tensors else -1
+        self.saved_step = step if tensors else -1
+        self.shown_step = max(history.snapshot_steps(folder), default=-1)
         self.saved_at = self.reported_at = self.clock = time.monotonic()
         if tensors:
             self._write_weights()
