@@ -64,7 +64,7 @@ class BackgroundUmap:
         if self._busy or self._closed:
             return
         if self._child is None or not self._child.alive:
-            self._child = Child("engine.latent.background", NUMBA_CACHE_DIR=str(_numba_cache()))
+            self._child = Child("engine.latent.background", NUMBA_CACHE_DIR=str(numba_cache()))
         request = {}
         if key is not None:
             folder, frames, projection = key
@@ -89,7 +89,7 @@ class BackgroundUmap:
             self._changed.notify_all()
 
 
-def _numba_cache() -> Path:
+def numba_cache() -> Path:
     """Numba's own choice is beside the installed package, which may be read-only."""
     return Path(os.environ.get("NUMBA_CACHE_DIR") or home() / "cache" / "numba")
 
@@ -98,7 +98,7 @@ def _numba_cache() -> Path:
 def _compile() -> None:
     z = np.random.default_rng(0).normal(size=(600, 4))
     # Of two processes that share the cache, the second finds the work done.
-    with FileLock(_numba_cache() / "compiling.lock"):
+    with FileLock(numba_cache() / "compiling.lock"):
         fit_umap(z, z[:, :2], Projection())
 
 

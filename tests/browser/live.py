@@ -1,0 +1,57 @@
+"""Steering and reading the Train and Latent pages."""
+
+import re
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+from app.workspace import current_workspace
+from engine.runs.folders import own_runs
+
+COMPILING_MS = 900_000  # UMAP, at low priority on a busy machine
+
+
+@contextmanager
+def no_runs_left():
+    """The server is shared with other tests, whose pages would open on these runs."""
+    workspace = current_workspace()
+    before = workspace.runs()
+    try:
+        yield
+    finally:
+        for name, run in workspace.runs().items():
+            if name not in before:
+                workspace.delete(run.folder)
+
+
+def press(app, label):
+    app.page.get_by_role("button", name=re.compile(rf"(^|\s){label}$")).locator("visible=true").click()
+
+
+def status(app):
+    return app.page.locator(".st-key-status")
+
+
+def shown_step(app):
+    return int(re.search(r"step ([\d,]+) of", status(app).inner_text())[1].replace(",", ""))
+
+
+def start(app, button="Play"):
+    """Starts the run that the form describes, and gives its folder."""
+    press(app, button)
+    app.page.wait_for_function("/run=\\d/.test(location.search)")
+    return own_runs() / app.query()["run"]
+
+
+def picture(app, chart):
+    """The image that a chart shows now."""
+    return app.chart(chart).locator(".imagelayer image").get_attribute("href")
+
+
+def series(app, chart):
+    return {trace["name"]: trace for trace in app.traces(chart)}
+
+
+def wait_for_umap(app):
+    expect(app.chart("map").locator(".title")).to_have_text(re.compile(r"^UMAP of step [\d,]+$"), timeout=COMPILING_MS)
+    return app.settle()
