@@ -1,18 +1,19 @@
 """The two families of directions on the circle and on the sphere."""
 
+import functools
 from typing import Any
 
 import numpy as np
 
 from app.figures import style
 from app.figures.style import Figure, Trace
-from engine.directions.places import sphere_mesh
+from engine.directions.places import sphere_mesh, unit_vectors
 from engine.directions.scatter import MESH_POINTS, Scatter
 
 _HALVES = ([0, 0.495], [0.505, 1])
 _REACH = 1.55
 _TALLEST = 0.55
-_KERNELS = {"vmf": "exp({:.4g} <i>ε·θ</i>)", "ps": "(1 + <i>ε·θ</i>)<sup>{:.4g}</sup>"}
+_KERNELS = {"vmf": "exp({:.4g} ε·θ)", "ps": "(1 + ε·θ)<sup>{:.4g}</sup>"}
 _DOTS = {"type": "scatter3d", "mode": "markers"}
 _CAMERA = {"eye": {"x": 1.0, "y": 0.8, "z": 0.55}}
 
@@ -54,15 +55,16 @@ def sphere_figure(scatter: Scatter) -> Figure:
         label = style.FAMILY_NAMES[name]
         tint = {
             "intensity": family.density,
-            "colorscale": [[0, "#d5d9e4"], [1, style.FAMILIES[name]]],
+            "colorscale": [[0, "#e3e6ef"], [1, style.FAMILIES[name]]],
             "cmin": 0,
             "cmax": peak + 0.1,
             "showscale": False,
-            "lighting": {"ambient": 0.75, "diffuse": 0.3, "specular": 0, "fresnel": 0},
+            "lighting": {"ambient": 0.93, "diffuse": 0.08, "specular": 0, "fresnel": 0},
         }
         # The globe is a little small and the locations stand out, so that nothing hides what lies on it.
         parts = [
             _points(0.985 * scatter.grid, f"{label}: density", type="mesh3d", **triangles, **tint),
+            _points(_graticule(), "graticule", type="scatter3d", mode="lines", line={"color": "#a9b0c2", "width": 1}),
             _points(family.samples, f"{label}: samples", **_DOTS, marker={"color": "#232a3c", "size": 2.6}),
             _points(1.04 * scatter.locations, "locations", **_DOTS, marker=_location_marker(scatter, 9)),
         ]
@@ -75,6 +77,15 @@ def sphere_figure(scatter: Scatter) -> Figure:
 
 def _points(points: np.ndarray, name: str, **looks: Any) -> Trace:
     return {"name": name, **dict(zip("xyz", points.T.astype(np.float32), strict=False)), **looks}
+
+
+@functools.cache
+def _graticule() -> np.ndarray:
+    """Meridians and parallels, by which the eye follows a turn."""
+    around = range(0, 361, 10)
+    meridians = [[(longitude, latitude) for latitude in around] for longitude in (0, 45, 90, 135)]
+    parallels = [[(longitude, latitude) for longitude in around] for latitude in (-45, 0, 45)]
+    return 0.99 * unit_vectors([place for line in meridians + parallels for place in (*line, (np.nan, np.nan))], 3)
 
 
 def _ray(colour: str, count: int) -> dict[str, Any]:
@@ -91,7 +102,7 @@ def _side_by_side(scatter: Scatter) -> dict[str, Any]:
         {
             "text": f'<b style="color:{style.FAMILIES[name]}">{style.FAMILY_NAMES[name]}</b>, κ = {family.kappa:.4g}'
             f"<br>density ∝ {_KERNELS[name].format(family.kappa)}"
-            f"<br>mean cosine <i>ε·θ</i> = {family.mean_cosine:.3f}",
+            f"<br>mean cosine ε·θ = {family.mean_cosine:.3f}",
             "x": sum(half) / 2,
             "y": 1,
             "xref": "paper",

@@ -24,6 +24,8 @@ class Address:
     """The number of the browser's last message."""
     changed: set[str] = field(default_factory=set)
     """The controls that the user has just moved."""
+    taught: set[str] | None = None
+    """The controls of the lesson's step, if a lesson is open."""
     events: list[dict[str, Any]] = field(default_factory=list)
     replies: list[dict[str, str]] = field(default_factory=list)
 
@@ -50,6 +52,12 @@ class Address:
         self.events = [event for event in self.events if event not in found]
         return found[-1] if found else None
 
+    def named_controls(self) -> set[str] | None:
+        """The only controls to show, if a presenter's link or a lesson names some."""
+        if PRESENT not in self.query:
+            return self.taught
+        return set(self.query[PRESENT].split(",")) | (self.taught or set())
+
     def notify(self, text: str) -> None:
         self.replies.append({"kind": "notice", "text": text})
 
@@ -59,7 +67,8 @@ def address() -> Address:
 
 
 def presenting() -> bool:
-    return PRESENT in address().query
+    """Whether the page should show only the controls named, as in presenter mode and in lessons."""
+    return address().named_controls() is not None
 
 
 def listen(page: str) -> None:

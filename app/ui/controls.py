@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Generic, TypeVar
 
-from app.ui.address import PRESENT, address, presenting
+from app.ui.address import address, presenting
 from app.ui.component import mount
 
 T = TypeVar("T")
@@ -209,8 +209,8 @@ def panel(*controls: Control[Any], more: Sequence[Control[Any]] = (), key: str =
 
 
 def described(controls: Sequence[Control[Any]]) -> list[dict[str, Any]]:
-    named = address().query.get(PRESENT)
-    return [control.describe() for control in controls if named is None or control.key in named.split(",")]
+    named = address().named_controls()
+    return [control.describe() for control in controls if named is None or control.key in named]
 
 
 def _parse_number(text: str, kind: type[Number], low: float, high: float) -> Number:

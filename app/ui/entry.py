@@ -6,6 +6,7 @@ from app.ui.address import answer, listen
 from app.ui.messages import show_error
 from app.ui.navigation import PAGES, streamlit_page
 from app.ui.settings import ASSETS
+from app.ui.teaching import steer_lesson
 
 _ICON = (ASSETS / "icon.svg").read_text()
 
@@ -16,6 +17,7 @@ def main() -> None:
     listen(page.url_path or "home")
     with st.container(key="page"):
         try:
+            steer_lesson()
             page.run()
         except Exception as error:
             show_error(error)

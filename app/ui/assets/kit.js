@@ -3,10 +3,17 @@ import { createAddress } from "./address.js"
 import { createChart } from "./chart.js"
 import { createHeading, createPanel } from "./controls.js"
 import { asset, load } from "./dom.js"
+import { createLesson } from "./lesson.js"
 
 await load("link", { rel: "stylesheet", href: asset("kit.css") })
 
-const CREATORS = { address: createAddress, chart: createChart, heading: createHeading, panel: createPanel }
+const CREATORS = {
+  address: createAddress,
+  chart: createChart,
+  heading: createHeading,
+  lesson: createLesson,
+  panel: createPanel,
+}
 const views = new WeakMap()
 const decoder = new TextDecoder()
 
