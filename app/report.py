@@ -94,15 +94,18 @@ def _bounds(folder: Path) -> dict[str, Any] | None:
     records = read_records(folder)
     if not records or not (report := Report(records[-1])).assumptions:
         return None
+    caption = f"{wording.headline(report)} {wording.constants(report)}"
     tightest = next(iter(report.assumptions))
     return {
-        "picture": _picture("Bounds", terms_figure(report), f"{wording.headline(report)} {wording.constants(report)}"),
+        "picture": _picture("Bounds", terms_figure(report), caption, height=460),
         "statements": [wording.statement(report, claim) for claim in report.claims if claim.method == tightest],
         "conditions": wording.conditions(report),
     }
 
 
-def _picture(title: str, figure: style.Figure, caption: str) -> Picture:
+def _picture(title: str, figure: style.Figure, caption: str, height: int = 380) -> Picture:
     config = {"displaylogo": False, "responsive": True}
-    html = style.standalone(figure).to_html(config=config, include_plotlyjs=False, full_html=False, default_height=380)
+    html = style.standalone(figure).to_html(
+        config=config, include_plotlyjs=False, full_html=False, default_height=height
+    )
     return Picture(title, html, caption)

@@ -22,13 +22,13 @@ def values_figure(comparison: Comparison) -> style.Figure:
         **_bars("value", values, [style.DISCREPANCIES[name] for name in comparison.values]),
         "error_x": {"array": errors, "color": style.INK, "thickness": 1.2},
     }
-    return style.figure([bars], xaxis=style.axis("discrepancy", nticks=4), yaxis=_rows(labels), margin={"t": 6})
+    return style.figure([bars], xaxis=style.axis("discrepancy", nticks=3), yaxis=_rows(labels), margin={"t": 6})
 
 
 def loadings_figure(comparison: Comparison) -> style.Figure:
     largest = dict(islice(comparison.loadings.items(), LOADINGS_SHOWN))
     loadings = np.array(list(largest.values()))
-    bars = _bars("loading", loadings, [style.X if loading >= 0 else style.Y for loading in loadings])
+    bars = _bars("loading", loadings, [style.Y if loading >= 0 else style.X for loading in loadings])
     rest = len(comparison.columns) - len(largest)
     title = f"loading, and {rest:,} smaller" if rest else "loading"
     axis = style.axis(title, range=[-1, 1], tickvals=[-1, 0, 1], zeroline=True, zerolinecolor=style.MUTED)
@@ -64,7 +64,8 @@ def _bars(name: str, lengths: np.ndarray, colours: list[str]) -> style.Trace:
 
 def _rows(labels: list[str]) -> dict[str, Any]:
     """Rows are numbered and then lettered, or Plotly would take some column names for dates."""
-    return {"tickvals": list(range(len(labels))), "ticktext": labels, "autorange": "reversed", "showgrid": False}
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": labels, "ticklabelstandoff": 6}
+    return {**ticks, "autorange": "reversed", "showgrid": False}
 
 
 def _short(name: str) -> str:

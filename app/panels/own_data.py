@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -21,6 +20,7 @@ from engine.comparison.settings import TITLES, Settings
 from engine.readers.names import as_spreadsheet_text
 from engine.readers.pairs import Pair, match, split_by_label
 from engine.readers.reading import Reading
+from engine.readers.selection import Selection
 
 RESCALE = Toggle("rescale", "Rescale the columns", help="Divides each column by its spread over both clouds.")
 STATISTIC = Choice(
@@ -29,7 +29,7 @@ STATISTIC = Choice(
     {"combined": "SFG and max-SFG, with and without GW", **{name: TITLES[name] for name in ("sfg", "ssfg", "max_sfg")}},
 )
 _MOST_CLASSES = 200
-_CHART_HEIGHT = 235
+_CHART_HEIGHT = 260
 _IMPORTS = """from engine.comparison.compare import compare_clouds
 from engine.comparison.example import iris
 from engine.comparison.settings import Settings
@@ -86,14 +86,14 @@ def show(
 def _uploads() -> tuple[list[Upload], list[ValueError]]:
     uploads: list[Upload] = []
     refusals = []
-    for key, label in (("first-file", "First file"), ("second-file", "Second file, or two classes of the first")):
+    for key, label in (("first-file", "First file"), ("second-file", "Second file (optional)")):
         if file := uploader(key, label):
-            with st.popover("Choose columns, label and weight", width="stretch", key=f"{key}-choices"):
-                try:
-                    with st.container(width=520):
-                        uploads.append(read_upload(current_workspace(), key, file, next(iter(uploads), None)))
-                except ValueError as error:
-                    refusals.append(error)
+            choices = st.popover("Columns, and how to read it", width="stretch", key=f"{key}-choices")
+            try:
+                like = uploads[0] if uploads else None
+                uploads.append(read_upload(current_workspace(), key, file, choices.container(width=520), like))
+            except ValueError as error:
+                refusals.append(error)
     return uploads, refusals
 
 
@@ -124,7 +124,7 @@ def _reading_code(upload: Upload) -> str:
     return f"read_file({upload.reading.name!r}, Selection({_arguments(upload.selection)}))"
 
 
-def _arguments(model: Any) -> str:
+def _arguments(model: Settings | Selection) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in model.model_dump(exclude_defaults=True).items())
 
 
@@ -155,7 +155,7 @@ def _answers(comparison: Comparison, clouds: _Clouds, notes: tuple[str, ...]) ->
             "own-loadings",
             loadings_figure(comparison),
             title="The direction that tells them apart",
-            caption="Long bars are the columns that matter.",
+            caption="The longest bars count most.",
             code=code + "numbers = list(result.loadings.values())[:10]\n",
             data=lambda: pd.DataFrame(
                 [{"column": as_spreadsheet_text(name), "loading": size} for name, size in comparison.loadings.items()]
@@ -167,7 +167,7 @@ def _answers(comparison: Comparison, clouds: _Clouds, notes: tuple[str, ...]) ->
             "own-projections",
             projections_figure(comparison, clouds.names),
             title="Both clouds along it",
-            caption="Their most unlike view: trust p.",
+            caption="Chosen to look unlike: p allows for that.",
             code=code + "numbers = result.histograms()[1]\n",
             height=_CHART_HEIGHT,
         )

@@ -51,7 +51,7 @@ def upload_panel(workspace: Workspace) -> TrainingData | None:
         return None
     outcome = st.container()
     try:
-        upload = read_upload(workspace, _KEY, file)
+        upload = read_upload(workspace, _KEY, file, st.container())
     except ValueError as error:
         with outcome:
             show_error(error)

@@ -1,5 +1,6 @@
 """One uploaded file: the choice of its columns, and a preview of what was read."""
 
+import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from app.ui import plain
@@ -23,7 +25,7 @@ from engine.readers.table import Table
 T = TypeVar("T")
 
 FORMATS = "A table (CSV, TSV, xlsx, Parquet), an array (.npy, .npz), or a zip of PNG, JPEG or WebP images."
-_AUTOMATIC = "As the file shows"
+_FLAG = re.compile(r" \(--[a-z-]+\)")  # a refusal names a choice in words, and then for the command line
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_IMAGES = 50, 100, 32
 
 
@@ -39,21 +41,30 @@ class Upload:
 
 
 def uploader(key: str, label: str) -> UploadedFile | None:
-    file = st.file_uploader(label, type=list(SUFFIXES), key=key, help=FORMATS)
-    if file is None:
+    """Streamlit empties an uploader that goes out of sight, so the file is kept here until it is removed."""
+
+    def forget() -> None:
         for slot in [slot for slot in st.session_state if str(slot).startswith(f"kept-{key}-")]:
             del st.session_state[slot]
+
+    kept = f"kept-{key}-upload"
+    if file := st.file_uploader(label, type=list(SUFFIXES), key=key, help=FORMATS, on_change=forget):
+        st.session_state[kept] = file
+    elif file := st.session_state.get(kept):
+        st.button(f"Remove {plain(name_of(file))}", f"{key}-remove", on_click=forget, type="tertiary")
     return file
 
 
-def read_upload(workspace: Workspace, key: str, file: UploadedFile, like: Upload | None = None) -> Upload:
-    """Draws the choices about a file, and reads it by them. It follows the columns and image size of `like`."""
+def read_upload(
+    workspace: Workspace, key: str, file: UploadedFile, place: DeltaGenerator, like: Upload | None = None
+) -> Upload:
+    """Reads a file by the choices that it draws in `place`. It follows the columns and image size of `like`."""
 
     def from_disk(read: Callable[[Path], T]) -> T:
         with on_disk(workspace, file) as path, st.spinner("Reading…"):
             return read(path)
 
-    roles, form = st.container(), st.container()
+    roles, form = place.container(), place.container()
     sheets = remember(f"{key}-sheets", file.file_id, lambda: from_disk(sheet_names))
     with form:
         given = _ask_how_to_read(file, sheets)
@@ -72,7 +83,7 @@ def read_upload(workspace: Workspace, key: str, file: UploadedFile, like: Upload
 
 
 def preview(reading: Reading, height: int) -> None:
-    st.caption(f"**{plain(reading.name)}** {plain(' '.join(reading.notes))}")
+    st.caption(f"**{plain(reading.name)}** · {plain(' '.join(reading.notes))}")
     if reading.is_images:
         shown = reading.values[:: max(1, len(reading.values) // _PREVIEW_IMAGES)][:_PREVIEW_IMAGES]
         st.image(image_sheet(shown / 255, across=min(16, len(shown))), output_format="PNG")
@@ -94,7 +105,7 @@ def remember(slot: str, signature: object, compute: Callable[[], T]) -> T:
         try:
             st.session_state[slot] = signature, compute(), None
         except ValueError as error:
-            st.session_state[slot] = signature, None, explain(error)
+            st.session_state[slot] = signature, None, _FLAG.sub("", explain(error))
     _, answer, refusal = st.session_state[slot]
     if refusal:
         raise ValueError(refusal)
@@ -119,30 +130,30 @@ def _ask_how_to_read(file: UploadedFile, sheets: list[str]) -> dict[str, Any]:
     suffix, key = Path(file.name).suffix.lower(), file.file_id
     given: dict[str, Any] = {}
     if len(sheets) > 1:
-        given["sheet"] = st.selectbox("Sheet or array", sheets, None, key=f"sheet-{key}", placeholder=_AUTOMATIC)
+        given["sheet"] = st.selectbox("Sheet or array", sheets, None, **_widget("sheet", key))
+    left, right = st.columns(2)
     if suffix in (".zip", ".npy", ".npz"):
-        meaning = "For images: an attribute of CelebA, or another array of an .npz. Sub-folders are labels anyway."
-        given["image_size"] = st.selectbox("Image size", (8, 28, 64), None, key=f"size-{key}", placeholder=_AUTOMATIC)
-        given["label"] = st.text_input("Label of the images", key=f"attribute-{key}", help=meaning) or None
+        meaning = "An attribute of CelebA, or another array of an .npz. Sub-folders are labels anyway."
+        given["image_size"] = left.selectbox("Image size", (8, 28, 64), None, **_widget("size", key))
+        given["label"] = right.text_input("Label of images", help=meaning, **_widget("attribute", key)) or None
     elif suffix != ".parquet":
-        left, right = st.columns(2)
-        given["header_row"] = left.number_input(
-            "Header row", 0, value=None, key=f"header-{key}", placeholder=_AUTOMATIC, help="0 if there is none."
-        )
+        meaning = "The row that holds the column names, or 0 if there is none."
         marks = {".": "Point: 1.5", ",": "Comma: 1,5"}
-        given["decimal"] = right.selectbox(
-            "Decimal mark", marks, None, marks.__getitem__, key=f"decimal-{key}", placeholder=_AUTOMATIC
-        )
+        given["header_row"] = left.number_input("Header row", 0, value=None, help=meaning, **_widget("header", key))
+        given["decimal"] = right.selectbox("Decimal mark", marks, None, marks.__getitem__, **_widget("decimal", key))
     return given
 
 
 def _ask_roles(key: str, table: Table) -> dict[str, Any]:
     names = list(dict.fromkeys(table.names))
     left, right = st.columns(2)
-    columns = left.multiselect("Columns", names, key=f"columns-{key}", placeholder="All that hold numbers")
-    ignore = right.multiselect("Leave out", names, key=f"ignore-{key}", placeholder="Ids and text")
-    label = left.selectbox(
-        "Label", ["", *names], None, lambda name: name or "(none)", key=f"label-{key}", placeholder=_AUTOMATIC
-    )
-    weight = right.selectbox("Weight", names, None, key=f"weight-{key}", placeholder="Equal weights")
-    return {"columns": columns or None, "ignore": ignore or None, "label": label, "weight": weight}
+    return {
+        "columns": left.multiselect("Columns", names, **_widget("columns", key, "All that hold numbers")) or None,
+        "ignore": right.multiselect("Leave out", names, **_widget("ignore", key, "Ids and text")) or None,
+        "label": left.selectbox("Label", ["", *names], None, lambda name: name or "(none)", **_widget("label", key)),
+        "weight": right.selectbox("Weight", names, None, **_widget("weight", key, "Equal weights")),
+    }
+
+
+def _widget(name: str, key: str, unanswered: str = "As the file shows") -> dict[str, Any]:
+    return {"key": f"{name}-{key}", "placeholder": unanswered, "persist_state": "session"}

@@ -28,7 +28,7 @@ class Comparison:
     settings: Settings
     columns: tuple[str, ...]
     values: dict[str, Value]
-    direction: np.ndarray  # where max-SFG is reached: a unit vector, with the first cloud on its positive side
+    direction: np.ndarray  # where max-SFG is reached: a unit vector, with the second cloud on its positive side
     projections: tuple[np.ndarray, np.ndarray]  # of each cloud on it
     weights: tuple[np.ndarray | None, np.ndarray | None]
     test: PermutationTest | None
@@ -88,7 +88,7 @@ def compare_clouds(pair: Pair, settings: Settings) -> Comparison:
 
     direction = estimates["max_sfg"].directions[0].numpy()
     a, b = pair.x @ direction, pair.y @ direction
-    sign = 1 if np.average(a, weights=pair.x_weights) >= np.average(b, weights=pair.y_weights) else -1
+    sign = 1 if np.average(a, weights=pair.x_weights) <= np.average(b, weights=pair.y_weights) else -1
     test = permutation_test(pair, settings) if settings.permutations else None
     weights = (pair.x_weights, pair.y_weights)
     return Comparison(settings, pair.columns, values, sign * direction, (sign * a, sign * b), weights, test, scaling)

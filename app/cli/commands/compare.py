@@ -1,3 +1,5 @@
+"""slicescope compare"""
+
 import json
 from itertools import islice
 from pathlib import Path
@@ -60,7 +62,7 @@ def _report(comparison: "Comparison") -> str:
         f"β = {settings.beta:g}, κ = {settings.kappa:g}, {settings.components} components; ± is the Monte Carlo error"
     ]
     lines += [f"  {TITLES[name]:8} {value:>12.5g} ± {error:.2g}" for name, (value, error) in comparison.values.items()]
-    lines += ["", "The direction that tells them apart best (+ is towards the first cloud):"]
+    lines += ["", "The direction that tells them apart best (+ is towards the second cloud):"]
     lines += [f"  {loading:+.3f}  {name}" for name, loading in islice(comparison.loadings.items(), LOADINGS_SHOWN)]
     if (more := len(comparison.columns) - LOADINGS_SHOWN) > 0:
         lines.append(f"  and {more:,} smaller loadings, which --json gives")
