@@ -11,6 +11,7 @@ from engine.readers.selection import Selection
 
 LIVE_SETTINGS = ("kappa", "beta", "n_components", "reg_weight")
 _DEFAULT_MODEL, _DEFAULT_DATA = "s-drae", "digits"
+_LARGEST_REFITTED_SIZE = 128
 _MARKS_OF_A_WHOLE_CONFIG = {"steps", "epochs", "network", "width", "depth", "channels", "reg_weight", "threads"}
 
 
@@ -46,6 +47,9 @@ class RunConfig(BaseModel):
     loss: Literal["squared", "unsquared"] = _setting(
         "squared", "Loss", "The error to minimise: squared, or unsquared, which the bounds are about."
     )
+    l1_weight: float = _setting(
+        0.0, "L1 weight", "Adds the summed absolute error, which sharpens images. Not in the papers.", ge=0, le=10
+    )
 
     network: Literal["mlp", "conv", "lipschitz"] = _setting("mlp", "Network", "mlp, conv (for images) or lipschitz.")
     latent_size: int = _setting(8, "Latent size", "The dimension of the codes.", ge=1, le=1024)
@@ -55,6 +59,13 @@ class RunConfig(BaseModel):
     lipschitz_encoder: float = _setting(2.0, "K_φ", "The Lipschitz network's constant as encoder.", gt=0, le=1000)
     lipschitz_decoder: float = _setting(2.0, "K_θ", "The Lipschitz network's constant as decoder.", gt=0, le=1000)
     prior_components: int = _setting(10, "Prior components", "Gaussians in a learned prior.", ge=1, le=1000)
+    refit_components: int = _setting(
+        0,
+        "Refitted components",
+        "At the end, this many full Gaussians are fitted to the codes and replace the prior. Not in the papers.",
+        ge=0,
+        le=500,
+    )
 
     reg_weight: float = _setting(1.0, "Regulariser weight", "How hard the codes are held to the prior.", ge=0, le=1e6)
     beta: float = _setting(0.1, "β", "The fused weight: 0 is Wasserstein, 1 is Gromov-Wasserstein.", ge=0, le=1)
@@ -69,6 +80,7 @@ class RunConfig(BaseModel):
     )
     threads: int = _setting(0, "Threads", "CPU threads; 0 takes as many as PyTorch would.", ge=0, le=1024)
     snapshots: int = _setting(60, "Snapshots", "Moments kept for watching and replay.", ge=1, le=1000)
+    guarantee: bool = _setting(True, "Guarantee", "Measure the bounds on held-out data when the run ends.")
 
     @classmethod
     def for_shape(cls, shape: tuple[int, ...], **settings: Any) -> Self:
@@ -103,6 +115,8 @@ class RunConfig(BaseModel):
             raise ValueError("the conv network needs images: choose mlp or lipschitz")
         if self.network == "lipschitz" and self.width % 2:
             raise ValueError(f"the Lipschitz network needs an even width, not {self.width}")
+        if self.refit_components and self.latent_size > _LARGEST_REFITTED_SIZE:
+            raise ValueError(f"refit_components needs a latent size of {_LARGEST_REFITTED_SIZE} or less")
         return self
 
     def replace(self, **settings: Any) -> Self:
@@ -131,6 +145,15 @@ class RunConfig(BaseModel):
         """Refuses settings that would do nothing, so that nobody believes that they did something."""
         if unused := [setting for setting in settings if not self.uses(setting)]:
             raise ValueError(f"{self.model} with the {self.network} network has no use for {', '.join(unused)}")
+
+    def check_refit(self, examples: int) -> None:
+        """With too few codes each, the components would close in on the training examples, and sample copies."""
+        most = examples // (2 * (self.latent_size + 1))
+        if self.refit_components > most:
+            raise ValueError(
+                f"{examples:,} training examples at latent size {self.latent_size} are enough for refit_components "
+                f"up to {most}, not {self.refit_components}"
+            )
 
     def steps_per_epoch(self, examples: int) -> int:
         """Every batch is full: the few examples left over wait for the next shuffle."""

@@ -1,5 +1,8 @@
 """An encoder, a decoder and a prior, put together as a row of the table says."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -9,7 +12,7 @@ from engine.data.spec import DataSpec
 from engine.data.units import Projection
 from engine.models.dense import run_layers
 from engine.models.networks import build_networks
-from engine.models.priors import LearnedMixture, Prior, StandardNormal, VampPrior, positive
+from engine.models.priors import FittedMixture, LearnedMixture, Prior, StandardNormal, VampPrior, positive
 from engine.models.table import MODELS
 from engine.randomness import stream
 
@@ -26,6 +29,8 @@ class Autoencoder(nn.Module):
         outputs = config.latent_size * (2 if self.is_gaussian else 1)
         self.encoder, self.decoder = build_networks(config, spec.shape, outputs, generator)
         self.project = Projection(spec.domain)
+        config.check_refit(spec.sizes.train)
+        self._refit_shape = config.refit_components, config.latent_size
         count = config.prior_components
         match row.prior:
             case "standard":
@@ -41,6 +46,13 @@ class Autoencoder(nn.Module):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+        """The weights of the last step may come with a refitted prior, in place of the one that training used."""
+        if "prior.roots" in state_dict:
+            count, size = self._refit_shape
+            self.prior = FittedMixture(torch.empty(count, size), torch.empty(count, size, size)).to(self.device)
+        return super().load_state_dict(state_dict, *args, **kwargs)
 
     def posterior(self, x: Tensor) -> tuple[Tensor, Tensor | None]:
         """The mean and the standard deviation of q(z|x). A deterministic encoder has no deviation."""

@@ -10,8 +10,9 @@ from pydantic import TypeAdapter
 
 from engine.runs.files import EXAMPLES, METRICS, SNAPSHOTS, read_arrays, reading, write_arrays, write_atomically
 
-# step, epoch and seconds; the means since the last row of loss, reconstruction and regulariser (before its weight),
-# except at step 0; and at a snapshot, validation_reconstruction.
+# step, epoch, seconds, and cpu_seconds (of the learning steps alone); the means since the last row of loss,
+# reconstruction and regulariser (before its weight), except at step 0; at a snapshot, validation_reconstruction; and at
+# every other one, for data that has a classifier, validation_frechet.
 Metrics = dict[str, float]
 
 _ROW = TypeAdapter(dict[str, int | float])
@@ -34,7 +35,7 @@ class Snapshot:
     prior_components: np.ndarray  # the component that each came from
     samples: np.ndarray  # the first prior samples, decoded
     prior_means: np.ndarray
-    prior_stds: np.ndarray
+    prior_stds: np.ndarray  # (K, d); of a refitted prior (K, d, d), the square roots of its covariances
     directions: np.ndarray | None = None  # (k, d), where the regulariser searches for them
 
 

@@ -12,12 +12,14 @@ from engine.data.dataset import Part
 from engine.models.autoencoder import Autoencoder
 from engine.models.dense import run_layers
 from engine.models.priors import gaussian_noise
+from engine.models.refit import fit_mixture
 from engine.models.regularisers import Codes, build_regulariser
 from engine.randomness import derive_seed, stream
 from engine.runs.weights import load_state
 from engine.training.graph import Replayed
 
 TERMS = ("loss", "reconstruction", "regulariser")
+_REFITTED_CODES = 200_000
 _ADAM_DECAYS = (0.9, 0.99)  # the usual 0.999 remembers one spike of a sliced cost for a thousand steps
 
 
@@ -33,7 +35,8 @@ class Learner:
         self._order: tuple[int, Tensor] | None = None
         # A CUDA graph reads and writes fixed places, so whatever differs between steps is a tensor changed in place.
         self._batch = torch.zeros(min(config.batch_size, len(examples)), dtype=torch.int64, device=device)
-        self._sums, self._summed = torch.zeros(len(TERMS), device=device), 0
+        self._terms = (*TERMS, "l1") if config.l1_weight else TERMS
+        self._sums, self._summed = torch.zeros(len(self._terms), device=device), 0
         on_gpu = device.type == "cuda"
         networks = [*model.encoder.parameters(), *model.decoder.parameters()]
         groups = [
@@ -65,21 +68,19 @@ class Learner:
         (self.replayed or self._learn)()
         self.steps_done += 1
         self._summed += 1
+        if config.refit_components and self.steps_done == config.total_steps(n):
+            self._refit_prior()
 
     def take_terms(self) -> dict[str, float]:
         """The mean of each loss term since the last call. This waits for a GPU."""
-        means = dict(zip(TERMS, (self._sums / self._summed).tolist(), strict=True)) if self._summed else {}
+        means = dict(zip(self._terms, (self._sums / self._summed).tolist(), strict=True)) if self._summed else {}
         self._sums.zero_()
         self._summed = 0
         return means
 
     def _learn(self) -> None:
         model, x = self.model, self._examples[self._batch]
-        mean, std = model.posterior(x)
-        if std is None:
-            codes = Codes(mean, mean, mean.new_zeros(()))
-        else:
-            codes = Codes(torch.addcmul(mean, std, gaussian_noise(mean, self._generator)), mean, std)
+        codes = self._encode(x)
         # Projecting on the domain could only lower this error, and would leave a point outside without a gradient.
         decoded = run_layers(model.decoder, codes.z)
         if self.config.loss == "squared":
@@ -88,11 +89,28 @@ class Learner:
             reconstruction = torch.linalg.vector_norm((decoded - x).flatten(1), dim=1).mean()
         regulariser = self.regulariser(codes, model.prior, self._generator)
         loss = torch.add(reconstruction, regulariser, alpha=self.config.reg_weight)
+        terms = [reconstruction, regulariser]
+        if self.config.l1_weight:
+            terms.append(torch.nn.functional.l1_loss(decoded, x, reduction="sum") / len(x))
+            loss = torch.add(loss, terms[-1], alpha=self.config.l1_weight)
         self._optimiser.zero_grad()
         loss.backward()
         self._optimiser.step()
         with torch.no_grad():
-            self._sums += torch.stack([loss, reconstruction, regulariser])
+            self._sums += torch.stack([loss, *terms])
+
+    def _encode(self, x: Tensor) -> Codes:
+        mean, std = self.model.posterior(x)
+        if std is None:
+            return Codes(mean, mean, mean.new_zeros(()))
+        return Codes(torch.addcmul(mean, std, gaussian_noise(mean, self._generator)), mean, std)
+
+    @torch.no_grad()
+    def _refit_prior(self) -> None:
+        """Part of the last step, so that a checkpoint holds both or neither. It sees training examples only."""
+        batches = self._shuffled(0)[:_REFITTED_CODES].split(max(len(self._batch), 100))
+        codes = torch.cat([self._encode(self._examples[batch]).z for batch in batches])
+        self.model.prior = fit_mixture(codes, self.config.refit_components, stream(self.config.seed, "refit"))
 
     def _shuffled(self, epoch: int) -> Tensor:
         """The examples of an epoch. Weighted ones are drawn in proportion, which serves every regulariser alike."""

@@ -8,6 +8,7 @@ from torch import Tensor
 from engine.data.dataset import Dataset
 from engine.evaluation.reconstruction import weighted_mean
 from engine.models.autoencoder import Autoencoder
+from engine.models.priors import place
 from engine.randomness import stream
 from engine.runs.history import Snapshot
 from engine.runs.run import as_stored, example_count
@@ -35,7 +36,7 @@ def take_snapshot(model: Autoencoder, dataset: Dataset, step: int, directions: T
     drawn = _PRIOR_SAMPLES if spec.is_images else 2 * _PRIOR_SAMPLES
     components = torch.arange(drawn) % len(means)
     noise = torch.randn(drawn, means.shape[1], generator=stream(0, "snapshot")).to(means.device)
-    prior_samples = means[components] + stds[components] * noise
+    prior_samples = place(means, stds, components.to(means.device), noise)
 
     shown = _IMAGES if spec.is_images else max(_IMAGES, _TABLE_VALUES // spec.features)
     snapshot = Snapshot(
