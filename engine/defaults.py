@@ -16,7 +16,7 @@ _POINTS = _SMALL | {
     "prior_components": 30,
     "prior_rate": 20,
 }
-_TABLES = _SMALL | {"width": 128, "depth": 2, "batch_size": 200}
+_TABLES = _SMALL | {"depth": 1, "batch_size": 200, "steps": 3000}  # a deeper network learns a small table by heart
 _SMALL_IMAGES = _SMALL | {"latent_size": 5, "width": 64, "depth": 2, "batch_size": 200, "steps": 8000}
 _IMAGES = {"network": "conv", "latent_size": 8, "width": 128, "learning_rate": 4e-3, "prior_rate": 10, "steps": 8250}
 _LARGE_IMAGES = {"network": "conv", "latent_size": 64, "width": 256, "channels": 32, "prior_rate": 10, "steps": 20_000}
@@ -37,7 +37,8 @@ def tuned_defaults(model: str, data: str, shape: tuple[int, ...]) -> Settings:
     if len(shape) == 1 and shape[0] <= 2:
         settings = _POINTS | {"reg_weight": weights.points}
     elif len(shape) == 1:
-        settings = _TABLES | {"reg_weight": weights.tables, "latent_size": min(shape[0], 8)}
+        sizes = {"latent_size": min(shape[0], 16), "width": 64 if shape[0] <= 32 else 256}
+        settings = _TABLES | sizes | {"reg_weight": weights.tables}
     elif shape[-1] <= 16:
         settings = _SMALL_IMAGES | {"reg_weight": weights.small_images}
     else:

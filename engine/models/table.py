@@ -64,16 +64,16 @@ class Model:
 
 _MANY_COMPONENTS = {"prior_components": 50, "prior_rate": 1}
 MODELS = {
-    "vae": Model("VAE", "gaussian", "standard", "kl", Weights(0.01, 0.15, 0.15, 1)),
-    "gmvae": Model("GMVAE", "gaussian", "mixture", "sampled-kl", Weights(0.005, 0.1, 0.1, 1)),
-    "vampprior": Model("VampPrior", "gaussian", "vamp", "sampled-kl", Weights(0.005, 0.1, 0.1, 1), _MANY_COMPONENTS),
-    "prae": Model("PRAE", "gaussian", "mixture", "hierarchical-fgw", Weights(0.003, 0.1, 0.1, 1), _MANY_COMPONENTS),
-    "wae": Model("WAE", "deterministic", "standard", "mmd", Weights(1, 5, 8, 50)),
-    "swae": Model("SWAE", "deterministic", "standard", "sliced-wasserstein", Weights(2, 5, 8, 50)),
-    "drae": Model("DRAE", "deterministic", "mixture", "sfg", Weights(0.003, 0.1, 0.5, 10)),
-    "m-drae": Model("m-DRAE", "deterministic", "mixture", "max-sfg", Weights(0.001, 0.03, 0.1, 1)),
-    "s-drae": Model("s-DRAE", "deterministic", "mixture", "ssfg", Weights(0.002, 0.05, 0.3, 5)),
-    "ps-drae": Model("ps-DRAE", "deterministic", "mixture", "pssfg", Weights(0.002, 0.05, 0.3, 5)),
-    "mps-drae": Model("mps-DRAE", "deterministic", "mixture", "mpssfg", Weights(0.002, 0.05, 0.3, 5)),
-    "ms-drae": Model("ms-DRAE", "deterministic", "mixture", "mssfg", Weights(0.002, 0.05, 0.3, 5)),
+    "vae": Model("VAE", "gaussian", "standard", "kl", Weights(0.01, 0.05, 0.15, 0.5)),
+    "gmvae": Model("GMVAE", "gaussian", "mixture", "sampled-kl", Weights(0.005, 0.05, 0.1, 0.5)),
+    "vampprior": Model("VampPrior", "gaussian", "vamp", "sampled-kl", Weights(0.005, 0.05, 0.1, 0.5), _MANY_COMPONENTS),
+    "prae": Model("PRAE", "gaussian", "mixture", "hierarchical-fgw", Weights(0.003, 0.05, 0.1, 0.5), _MANY_COMPONENTS),
+    "wae": Model("WAE", "deterministic", "standard", "mmd", Weights(1, 10, 8, 40)),
+    "swae": Model("SWAE", "deterministic", "standard", "sliced-wasserstein", Weights(2, 5, 8, 30)),
+    "drae": Model("DRAE", "deterministic", "mixture", "sfg", Weights(0.003, 0.3, 0.5, 3)),
+    "m-drae": Model("m-DRAE", "deterministic", "mixture", "max-sfg", Weights(0.001, 0.05, 0.1, 0.3)),
+    "s-drae": Model("s-DRAE", "deterministic", "mixture", "ssfg", Weights(0.002, 0.2, 0.3, 2)),
+    "ps-drae": Model("ps-DRAE", "deterministic", "mixture", "pssfg", Weights(0.002, 0.2, 0.3, 2)),
+    "mps-drae": Model("mps-DRAE", "deterministic", "mixture", "mpssfg", Weights(0.002, 0.2, 0.3, 2)),
+    "ms-drae": Model("ms-DRAE", "deterministic", "mixture", "mssfg", Weights(0.002, 0.2, 0.3, 2)),
 }
