@@ -1,16 +1,19 @@
 """The figures that `slicescope evaluate` gives."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal
 
+from engine.data.dataset import Dataset
 from engine.evaluation.latent import prior_mismatch
+from engine.evaluation.quality import Quality, sample_quality
 from engine.evaluation.reconstruction import squared_errors, weighted_mean
+from engine.randomness import stream
 from engine.runs.run import Run
 from engine.runs.status import read_status
 
 
-@dataclass(frozen=True)
-class Evaluation:
+@dataclass(frozen=True, kw_only=True)
+class Evaluation(Quality):
     reconstruction: float
     reconstruction_stderr: float
     prior_mismatch: float
@@ -20,16 +23,22 @@ class Evaluation:
     step: int
 
 
-def evaluate_run(run: Run) -> Evaluation:
-    """Whoever saw a held-out figure of an unfinished run could steer by it, and that would void its guarantee."""
-    finished = run.step == run.record.total_steps and read_status(run.folder).state == "finished"
-    part = run.dataset.held_out if finished else run.dataset.validation
+def evaluate_run(run: Run, dataset: Dataset | None = None, for_choosing: bool = False) -> Evaluation:
+    """On held-out data once the run has finished; on validation data until then, or `for_choosing` among runs.
+
+    Whoever saw a held-out figure of an unfinished run could steer by it, and that would void its guarantee.
+    The run's `dataset`, if it is at hand, spares reading it again.
+    """
+    dataset = dataset or run.dataset
+    final = not for_choosing and run.step == run.record.total_steps and read_status(run.folder).state == "finished"
+    part = dataset.held_out if final else dataset.validation
     error, stderr = weighted_mean(squared_errors(run.model, part), part.weights)
     return Evaluation(
+        **asdict(sample_quality(run.model, dataset, part, stream(run.config.seed, "quality"))),
         reconstruction=error,
         reconstruction_stderr=stderr,
         prior_mismatch=prior_mismatch(run.model, part),
-        part="held-out" if finished else "validation",
+        part="held-out" if final else "validation",
         examples=len(part),
         units="standardised" if run.data.scaling else "the data's own",
         step=run.step,

@@ -25,3 +25,11 @@ def evaluate(
     print(f"reconstruction  {found.reconstruction:.4g} ± {found.reconstruction_stderr:.2g}", end="  ")
     print(f"summed squared error for each example, in {found.units} units")
     print(f"prior mismatch  {found.prior_mismatch:.3g}  sliced W2² from the codes to the prior, over their variance")
+    sizes = f"{found.generated_samples:,} samples against {found.real_samples:,} examples"
+    floor = f"training examples score {found.floor:.3g}"
+    if found.frechet is None:
+        print(f"Wasserstein     {found.wasserstein:.3g}  exact W1, {sizes}; {floor}")
+    else:
+        print(f"Fréchet         {found.frechet:.3g}  in a small classifier's features, {sizes}; {floor}")
+        print(f"precision       {found.precision:.3f}  the share of samples that lie near real examples")
+        print(f"recall          {found.recall:.3f}  the share of real examples that lie near samples")

@@ -1,0 +1,91 @@
+"""How near a model's samples are to real data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from engine.data.dataset import Dataset, Part
+from engine.evaluation.classifier import Classifier, classifier_for
+from engine.evaluation.frechet import frechet_distance, precision_and_recall
+from engine.models.autoencoder import Autoencoder
+from engine.randomness import stream
+
+SAMPLES = 10_000
+RUNNING_SAMPLES = 1000
+# Neighbours and transport cost the square of this, and more.
+PAIRED_SAMPLES = 2000
+_BATCH = 500
+
+
+@dataclass(frozen=True)
+class Quality:
+    """Data with a classifier gets the Fréchet distance, precision and recall; other data the Wasserstein distance."""
+
+    real_samples: int
+    generated_samples: int
+    floor: float  # the same distance with training examples in place of samples
+    frechet: float | None = None
+    precision: float | None = None
+    recall: float | None = None
+    wasserstein: float | None = None
+
+
+def sample_quality(model: Autoencoder, dataset: Dataset, part: Part, generator: torch.Generator) -> Quality:
+    if classifier := classifier_for(dataset.spec):
+        return _in_features(classifier, generate(model, SAMPLES, generator), part, dataset.train)
+    return _by_transport(generate(model, min(len(part), PAIRED_SAMPLES), generator), part, dataset.train)
+
+
+def running_frechet(model: Autoencoder, dataset: Dataset) -> float | None:
+    """On few validation examples, and from the same noise each time, so that a curve shows the model's change."""
+    if not (classifier := classifier_for(dataset.spec)):
+        return None
+    sets = dataset.validation[:RUNNING_SAMPLES], generate(model, RUNNING_SAMPLES, stream(0, "running Fréchet"))
+    return frechet_distance(*map(classifier.features, sets))
+
+
+@torch.no_grad()
+def generate(model: Autoencoder, n: int, generator: torch.Generator) -> Tensor:
+    """n independent samples in model units, on the CPU."""
+    return torch.cat([model.decode(codes).cpu() for codes in model.prior.sample(n, generator).split(_BATCH)])
+
+
+def _in_features(classifier: Classifier, samples: Tensor, part: Part, train: Part) -> Quality:
+    real, generated, seen = map(classifier.features, (part[:SAMPLES], samples, train[:SAMPLES]))
+    few = min(len(real), PAIRED_SAMPLES)
+    precision, recall = precision_and_recall(real[:few], generated[:few])
+    return Quality(
+        real_samples=len(real),
+        generated_samples=len(generated),
+        floor=frechet_distance(real, seen),
+        frechet=frechet_distance(real, generated),
+        precision=precision,
+        recall=recall,
+    )
+
+
+def _by_transport(samples: Tensor, part: Part, train: Part) -> Quality:
+    import ot  # a second to import
+
+    real, real_shares = _first(part, len(samples))
+
+    def distance(points: Tensor, shares: np.ndarray) -> float:
+        costs = torch.cdist(real.flatten(1).double(), points.flatten(1).double()).numpy()
+        return float(ot.emd2(real_shares, shares, costs, numItermax=10**9))
+
+    return Quality(
+        real_samples=len(real),
+        generated_samples=len(samples),
+        floor=distance(*_first(train, len(samples))),
+        wasserstein=distance(samples, ot.unif(len(samples))),
+    )
+
+
+def _first(part: Part, n: int) -> tuple[Tensor, np.ndarray]:
+    """The first n examples that weigh anything, and their shares."""
+    weights = torch.ones(len(part)) if part.weights is None else part.weights / part.weights.max()
+    kept = weights.nonzero()[:n, 0]
+    shares = weights[kept].double().numpy()
+    return part[kept], shares / shares.sum()
