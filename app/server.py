@@ -13,7 +13,10 @@ from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 from streamlit.web.bootstrap import load_config_options
 
+from app.access.gate import Gate
+from app.access.keys import Keys
 from app.services import background
+from app.settings import MB, Settings
 from app.ui.entry import main
 from app.ui.messages import show_error
 from app.ui.navigation import PAGES, page_module
@@ -37,13 +40,19 @@ def create_server(base_path: str = "") -> FastAPI:
     server.mount(f"{base_path}/assets", _assets())
     # Streamlit answers every path under its own, so it comes last.
     server.mount(base_path, pages)
+    settings = Settings.from_environment()
+    server.add_middleware(Gate, base_path, Keys.of(settings), settings)
     return server
 
 
 def serve(listener: socket.socket, base_path: str = "") -> None:
     """Serves on an open socket until the process is told to stop."""
     config = uvicorn.Config(
-        create_server(base_path), log_level="warning", ws_per_message_deflate=False, timeout_graceful_shutdown=3
+        create_server(base_path),
+        log_level="warning",
+        ws_max_size=MB,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=3,
     )
     uvicorn.Server(config).run([listener])
 

@@ -1,29 +1,32 @@
-"""What works behind the pages, once for the whole server: the queue of runs, and UMAP."""
+"""What works behind the pages, once for the whole server: the queue of runs, UMAP, and the watch over visitors."""
 
-import os
+import logging
+import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from pydantic import BaseModel, Field
-
+from app.access.storage import Storage
+from app.settings import Settings
 from engine.home import home
 from engine.jobs.queue import RunQueue
 from engine.latent.background import BackgroundUmap
+from engine.runs import control
 
+log = logging.getLogger(__name__)
 
-class Settings(BaseModel):
-    """Read from the environment."""
-
-    workers: int = Field(2, ge=1, alias="SLICESCOPE_WORKERS")
-    places: int = Field(20, ge=0, alias="SLICESCOPE_QUEUE")
-    warm: bool = Field(True, alias="SLICESCOPE_WARM")
+_WATCH_SECONDS = 1
+_SWEEP_SECONDS = 300
 
 
 @dataclass(frozen=True)
 class Services:
+    settings: Settings
     queue: RunQueue
     umap: BackgroundUmap
+    storage: Storage
+    comparing: threading.Semaphore  # visitors' comparisons take turns
 
 
 _running: list[Services] = []
@@ -32,14 +35,18 @@ _running: list[Services] = []
 @contextmanager
 def background() -> Iterator[None]:
     """For the life of the server. Runs that its last stop cut off go on."""
-    settings = Settings.model_validate(dict(os.environ))
-    started = Services(RunQueue(home() / "queue", **settings.model_dump()), BackgroundUmap())
+    settings = Settings.from_environment()
+    queue = RunQueue(home() / "queue", settings.workers, settings.queue, warm=settings.warm)
+    started = Services(settings, queue, BackgroundUmap(), Storage(settings), threading.Semaphore(settings.comparisons))
+    ended = threading.Event()
     _running.append(started)
     try:
+        threading.Thread(target=_watch, args=(started, ended), name="watch", daemon=True).start()
         if settings.warm:
             started.umap.warm_up()
         yield
     finally:
+        ended.set()
         _running.remove(started)
         started.queue.close()
         started.umap.close()
@@ -47,3 +54,20 @@ def background() -> Iterator[None]:
 
 def services() -> Services:
     return _running[-1]
+
+
+def _watch(watched: Services, ended: threading.Event) -> None:
+    """Stops the visitors' runs that reach a limit, and deletes the visitors' files that are due."""
+    watched.storage.take_stock()
+    next_sweep = 0.0
+    while not ended.wait(_WATCH_SECONDS):
+        try:
+            for folder in watched.queue.training():
+                with suppress(ValueError):  # the run has just been deleted
+                    if watched.storage.why_held(folder):
+                        control.stop(folder)
+            if time.monotonic() > next_sweep:
+                next_sweep = time.monotonic() + _SWEEP_SECONDS
+                watched.storage.sweep()
+        except (OSError, ValueError):
+            log.exception("The watch over visitors' files failed")

@@ -5,12 +5,13 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from app.panels import new_run, transport
+from app.panels import hosting, new_run, transport
 from app.panels.downloads import import_panel
 from app.panels.moment import STEP, moment_at, time_slider
 from app.panels.training_views import VIEWS
-from app.ui import Tabs, plain, presenting, stage
+from app.ui import Tabs, presenting, stage
 from app.ui.address import address
+from app.ui.messages import plain_cause
 from app.ui.runs import RUN, follow, open_run, pick_run
 from app.workspace import Workspace, current_workspace
 from engine.runs.folders import Listed
@@ -30,10 +31,11 @@ def show() -> None:
     if run is None:
         new_run.show(workspace, picture, side)
         with side:
+            hosting.published_links(workspace)
             _import(workspace)
         return
     if run.error:
-        picture.warning(plain(run.error))
+        picture.warning(plain_cause(run.error))
     else:
         _show_run(workspace, run, picture, side)
     with side:
@@ -52,6 +54,8 @@ def _show_run(workspace: Workspace, run: Listed, picture: DeltaGenerator, side: 
             address().update({STEP: None})
             st.rerun()
         transport.status_line(progress)
+        if steerable and progress.phase == "stopped" and not workspace.is_owner:
+            hosting.limit_reached(folder)
         if steerable:
             transport.live_settings(workspace, folder)
         with st.container():  # keeps the place, so that what follows is not drawn anew at each pause
@@ -76,7 +80,7 @@ def _find_run_under_way(workspace: Workspace) -> None:
     """Someone who closed the tab comes back to their run, unless the link sets up a new one."""
     if not address().query.keys() & {RUN, *new_run.FORM}:
         unfinished = (run.folder for run in workspace.runs().values() if run.status and run.status.state != "finished")
-        for folder in unfinished:
+        for folder in filter(workspace.can_change, unfinished):
             if (progress := workspace.progress(folder)).is_moving or progress.phase == "paused":
                 open_run(folder)
                 return

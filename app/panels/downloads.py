@@ -13,7 +13,7 @@ from app.report import html_report
 from app.ui.messages import show_error
 from app.workspace import Workspace
 from engine.data.catalogue import DATASETS
-from engine.export.archive import pack_run, unpack_run
+from engine.export.archive import pack_run
 from engine.export.results import Rows, Values, results
 from engine.export.values import FORMATS, encode_values
 from engine.runs import files
@@ -32,7 +32,7 @@ def download_panel(workspace: Workspace, folder: Path) -> None:
     stem = re.sub(r"[^\w]+", "-", record.name).strip("-") or "run"
     _values(workspace, folder, record, stem)
     st.divider()
-    has_copy = (folder / files.DATA).exists()
+    has_copy = workspace.has_data_of(folder) and (folder / files.DATA).exists()
     with_data = has_copy and st.checkbox(
         "Put all my data in the zip",
         help="It is needed only to resume or evaluate the run. The validation examples are in the zip anyway.",
@@ -49,13 +49,14 @@ def download_panel(workspace: Workspace, folder: Path) -> None:
 
 def import_panel(workspace: Workspace) -> Path | None:
     """Gives the new run's folder once, right after it was imported."""
-    file = st.file_uploader("Import a run from its zip", type=[".zip"], key="import-file")
+    label = "Import a run from its zip"
+    file = st.file_uploader(label, type=[".zip"], key="import-file", max_upload_size=workspace.upload_mb)
     if file is None:
         return None
     fresh = workspace.new_folder()
 
     def imported() -> Path:
-        unpack_run(file, fresh)
+        workspace.unpack(file, fresh)
         return fresh
 
     try:
@@ -74,7 +75,8 @@ def _values(workspace: Workspace, folder: Path, record: RunRecord, stem: str) ->
         most = min(_MOST_SAMPLES, MOST_VALUES // max(record.data.features, record.config.latent_size))
         count = st.number_input("How many", 1, most, 100 if record.data.is_images else min(most, 1000))
     else:
-        options = _row_choices(folder, record, record.config.latent_size if what == "codes" else record.data.features)
+        width = record.config.latent_size if what == "codes" else record.data.features
+        options = _row_choices(workspace, folder, record, width)
         rows = st.radio("Of", options, format_func=options.__getitem__)
 
     def made() -> Values:
@@ -96,13 +98,14 @@ def _values(workspace: Workspace, folder: Path, record: RunRecord, stem: str) ->
             button(file_format)
 
 
-def _row_choices(folder: Path, record: RunRecord, width: int) -> dict[Rows, str]:
+def _row_choices(workspace: Workspace, folder: Path, record: RunRecord, width: int) -> dict[Rows, str]:
     """All rows are offered only where they can be had at once."""
     count, source = sum(dict(record.data.sizes).values()), record.config.data
     at_hand = (folder / files.DATA).exists() or (
         DATASETS[source].offline if source in DATASETS else Path(source).is_absolute() and Path(source).exists()
     )
     choices: dict[Rows, str] = {"validation": "The validation examples"}
-    if at_hand and count * width <= MOST_VALUES and read_status(folder).state == "finished":
+    is_open = workspace.has_data_of(folder) and read_status(folder).state == "finished"
+    if at_hand and is_open and count * width <= MOST_VALUES:
         return {"all": f"All {count:,} rows, in the data's order", **choices}
     return choices

@@ -1,14 +1,15 @@
 """The Train page before there is a run: the data, what is going to happen to it, and the form."""
 
-import functools
 import math
 from typing import Any
 
 import streamlit as st
+from cachetools.func import lru_cache
 from streamlit.delta_generator import DeltaGenerator
 
 from app.figures import style
 from app.figures.values import Group
+from app.panels.hosting import terms
 from app.panels.moment import values_chart
 from app.panels.run_form import DATA, MODEL, OWN_DATA, SETTINGS, forget_tuning, settings_form
 from app.panels.training_data import upload_panel
@@ -36,6 +37,7 @@ def show(workspace: Workspace, picture: DeltaGenerator, side: DeltaGenerator) ->
     forget_tuning()
     with side:
         buttons = st.container(horizontal=True)
+        terms(workspace)
         panel(MODEL, DATA)
     source: dict[str, Any] = {"data": DATA.value}
     upload = None
@@ -64,7 +66,7 @@ def show(workspace: Workspace, picture: DeltaGenerator, side: DeltaGenerator) ->
             _plan(config)
 
 
-_load = functools.lru_cache(maxsize=3)(load_dataset)
+_load = lru_cache(maxsize=3)(load_dataset)
 
 
 def _is_here(name: str) -> bool:

@@ -1,6 +1,5 @@
 """The "Your data" view of the Discrepancy page: two files, or two classes of one, and how they differ."""
 
-import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -14,8 +13,8 @@ from app.ui import Choice, Toggle, chart, panel, plain
 from app.ui.controls import Control
 from app.ui.messages import show_error
 from app.workspace import current_workspace
-from engine.comparison.compare import Comparison, compare_clouds
-from engine.comparison.example import iris
+from engine.comparison.compare import Comparison
+from engine.comparison.example import compare_species, iris
 from engine.comparison.settings import TITLES, Settings
 from engine.readers.names import as_spreadsheet_text
 from engine.readers.pairs import Pair, match, split_by_label
@@ -37,8 +36,6 @@ from engine.readers.files import read_file
 from engine.readers.pairs import match, split_by_label
 from engine.readers.selection import Selection
 """
-
-_example = functools.cache(iris)
 
 
 @dataclass(frozen=True)
@@ -63,7 +60,7 @@ def show(
     with picture:
         for refusal in refusals:
             show_error(refusal)
-        readings = [upload.reading for upload in uploads] or ([] if refusals else [_example()])
+        readings = [upload.reading for upload in uploads] or ([] if refusals else [iris()])
         for column, reading in zip(st.columns(len(readings) or 1), readings, strict=False):
             with column:
                 preview(reading, height=115)
@@ -76,7 +73,7 @@ def show(
         try:
             clouds = _two_files(*uploads) if len(uploads) == 2 else _two_classes(uploads, class_choice)
             question = ([upload.signature for upload in uploads], clouds.code, settings)
-            comparison, notes = remember("comparison", question, lambda: _compare(clouds, settings))
+            comparison, notes = remember("comparison", question, lambda: _compare(clouds, settings, bool(uploads)))
         except ValueError as error:
             show_error(error)
         else:
@@ -87,7 +84,7 @@ def _uploads() -> tuple[list[Upload], list[ValueError]]:
     uploads: list[Upload] = []
     refusals = []
     for key, label in (("first-file", "First file"), ("second-file", "Second file (optional)")):
-        if file := uploader(key, label):
+        if file := uploader(current_workspace(), key, label):
             choices = st.popover("Columns, and how to read it", width="stretch", key=f"{key}-choices")
             try:
                 like = uploads[0] if uploads else None
@@ -103,7 +100,7 @@ def _two_files(first: Upload, second: Upload) -> _Clouds:
 
 
 def _two_classes(uploads: list[Upload], place: DeltaGenerator) -> _Clouds:
-    reading: Reading = uploads[0].reading if uploads else _example()
+    reading: Reading = uploads[0].reading if uploads else iris()
     names = reading.label_names[:_MOST_CLASSES]
     if len(names) < 2:
         raise ValueError("Now add a second file to compare with, or choose a label to compare two of its classes.")
@@ -128,10 +125,11 @@ def _arguments(model: Settings | Selection) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in model.model_dump(exclude_defaults=True).items())
 
 
-def _compare(clouds: _Clouds, settings: Settings) -> tuple[Comparison, tuple[str, ...]]:
+def _compare(clouds: _Clouds, settings: Settings, is_own: bool) -> tuple[Comparison, tuple[str, ...]]:
     with st.spinner("Comparing…"):
         pair = clouds.pair()
-        return compare_clouds(pair, settings), pair.notes
+        comparison = current_workspace().compare(pair, settings) if is_own else compare_species(*clouds.names, settings)
+        return comparison, pair.notes
 
 
 def _answers(comparison: Comparison, clouds: _Clouds, notes: tuple[str, ...]) -> None:

@@ -6,11 +6,12 @@ from typing import Any
 
 import streamlit as st
 
-from app.panels.uploads import Upload, name_of, preview, read_upload, uploader
+from app.panels.uploads import ServerFile, Upload, name_of, preview, read_upload, remember, uploader
 from app.ui.messages import show_error
 from app.workspace import Workspace
 from engine.data.dataset import Dataset
-from engine.data.loading import from_reading
+from engine.data.idx import is_idx_folder
+from engine.data.loading import from_reading, load_dataset
 from engine.export.files import new_file
 from engine.runs.run import MAX_COPIED_BYTES
 
@@ -19,6 +20,7 @@ _KEY = "training-file"
 
 @dataclass(frozen=True)
 class TrainingData:
+    workspace: Workspace
     upload: Upload
     path: Path
 
@@ -34,21 +36,38 @@ class TrainingData:
     def for_run(self, data_seed: int) -> Dataset:
         """A run keeps its own copy of small data, so only a large file is put where the settings say."""
         dataset = from_reading(self.upload.reading, data_seed)
-        if dataset.values.nbytes > MAX_COPIED_BYTES and not self.path.exists():
+        file = self.upload.file
+        if dataset.values.nbytes > MAX_COPIED_BYTES and not isinstance(file, ServerFile) and not self.path.exists():
+            self.workspace.make_room(file.size)
             with new_file(self.path) as kept:
-                kept.write(self.upload.file.getvalue())
+                kept.write(file.getvalue())
         return dataset
 
 
-def upload_panel(workspace: Workspace) -> TrainingData | None:
+@dataclass(frozen=True)
+class IdxData:
+    """A folder of IDX files on the server, which is taken as it is."""
+
+    shape: tuple[int, ...]
+    settings: dict[str, Any]
+
+    def for_run(self, data_seed: int) -> Dataset:
+        return load_dataset(**self.settings, seed=data_seed)
+
+
+def upload_panel(workspace: Workspace) -> TrainingData | IdxData | None:
     """The uploader, the choice of columns and the preview. Gives the data once it has been read."""
-    file = uploader(_KEY, "Your table, array or zip of images")
+    file = uploader(workspace, _KEY, "Your table, array or zip of images")
     if file is None:
         st.caption(
             "A table needs one row for each example; its columns may differ in scale, and samples come back in their "
             "own units. In a zip, the sub-folders are the labels."
         )
         return None
+    if isinstance(file, ServerFile) and is_idx_folder(file.path):
+        spec = remember(f"{_KEY}-idx", file.file_id, lambda: load_dataset(str(file.path)).spec)
+        st.caption(f"IDX files, with {spec.sizes.train:,} images to train on.")
+        return IdxData(spec.shape, {"data": str(file.path)})
     outcome = st.container()
     try:
         upload = read_upload(workspace, _KEY, file, st.container())
@@ -58,4 +77,5 @@ def upload_panel(workspace: Workspace) -> TrainingData | None:
         return None
     with outcome:
         preview(upload.reading, height=165)
-    return TrainingData(upload, workspace.uploads / file.file_id / name_of(file))
+    path = file.path if isinstance(file, ServerFile) else workspace.uploads / file.file_id / name_of(file)
+    return TrainingData(workspace, upload, path)

@@ -8,10 +8,12 @@ import streamlit as st
 
 from app.figures.training import describe_settings
 from app.panels.downloads import download_panel
+from app.panels.hosting import publish_panel
 from app.panels.moment import STEP
 from app.panels.run_form import LIVE, control, form_like
 from app.ui import link, panel, plain, presenting
 from app.ui.address import address
+from app.ui.messages import plain_cause
 from app.ui.runs import open_run
 from app.workspace import Workspace
 from engine.errors import explain
@@ -65,7 +67,8 @@ def status_line(progress: Progress) -> None:
         st.caption(f"Epoch {status.epoch:,.1f} · {status.seconds:,.0f} s · {device}")
     if progress.phase == "failed":
         st.error(
-            f"It ended because {plain(status.reason)}. The last good weights are kept, and Resume goes on from there."
+            f"It ended because {plain_cause(status.reason)}. "
+            "The last good weights are kept, and Resume goes on from there."
         )
 
 
@@ -114,6 +117,9 @@ def housekeeping(workspace: Workspace, run: Listed) -> None:
             if st.form_submit_button("Save"):
                 workspace.rename(run.folder, name)
                 st.rerun()
+    if run.record and workspace.is_owner:
+        with row.popover("Published" if workspace.is_published(run.folder) else "Publish", key=f"publish-{key}"):
+            publish_panel(workspace, run.folder)
     with row.popover("Delete", key=f"delete-{key}"):
         st.markdown(f"Delete “{plain(run.name)}”, with its weights and its history? This cannot be undone.")
         if st.button("Delete for good", type="primary", key=f"delete-for-good-{key}"):

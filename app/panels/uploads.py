@@ -1,5 +1,6 @@
 """One uploaded file: the choice of its columns, and a preview of what was read."""
 
+import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ from app.ui import plain
 from app.workspace import Workspace
 from engine.errors import explain
 from engine.export.pictures import image_sheet
+from engine.home import home
 from engine.readers.files import SUFFIXES, open_file, sheet_names, take
 from engine.readers.reading import Reading
 from engine.readers.selection import Selection
@@ -30,8 +32,26 @@ _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_IMAGES = 50, 100, 32
 
 
 @dataclass(frozen=True)
+class ServerFile:
+    """A file or folder that the owner has named. It is read where it is."""
+
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def file_id(self) -> str:
+        return f"{hash((self.path, self.path.stat().st_mtime_ns)):x}"
+
+
+File = UploadedFile | ServerFile
+
+
+@dataclass(frozen=True)
 class Upload:
-    file: UploadedFile
+    file: File
     selection: Selection
     reading: Reading
 
@@ -40,7 +60,7 @@ class Upload:
         return self.file.file_id, self.selection
 
 
-def uploader(key: str, label: str) -> UploadedFile | None:
+def uploader(workspace: Workspace, key: str, label: str) -> File | None:
     """Streamlit empties an uploader that goes out of sight, so the file is kept here until it is removed."""
 
     def forget() -> None:
@@ -48,20 +68,38 @@ def uploader(key: str, label: str) -> UploadedFile | None:
             del st.session_state[slot]
 
     kept = f"kept-{key}-upload"
-    if file := st.file_uploader(label, type=list(SUFFIXES), key=key, help=FORMATS, on_change=forget):
+    most = workspace.upload_mb
+    if file := st.file_uploader(label, list(SUFFIXES), key=key, help=FORMATS, on_change=forget, max_upload_size=most):
         st.session_state[kept] = file
     elif file := st.session_state.get(kept):
         st.button(f"Remove {plain(name_of(file))}", f"{key}-remove", on_click=forget, type="tertiary")
+    elif workspace.is_owner:
+        return _server_file(key, label)
     return file
 
 
+def _server_file(key: str, label: str) -> ServerFile | None:
+    """The path is never in the URL, so that no link can make the owner's server read one."""
+    text = st.text_input(
+        f"{label}: a path on the server",
+        key=f"{key}-path",
+        placeholder="Or a path on the server",
+        label_visibility="collapsed",
+        persist_state="session",
+    ).strip()
+    path = Path(os.path.expanduser(text)).absolute()  # noqa: PTH111, as Path's own fails on an unknown ~user
+    if text and not path.exists():
+        st.warning(f"There is nothing at {plain(path)}")
+    return ServerFile(path) if text and path.exists() else None
+
+
 def read_upload(
-    workspace: Workspace, key: str, file: UploadedFile, place: DeltaGenerator, like: Upload | None = None
+    workspace: Workspace, key: str, file: File, place: DeltaGenerator, like: Upload | None = None
 ) -> Upload:
     """Reads a file by the choices that it draws in `place`. It follows the columns and image size of `like`."""
 
     def from_disk(read: Callable[[Path], T]) -> T:
-        with on_disk(workspace, file) as path, st.spinner("Reading…"):
+        with on_disk(file) as path, workspace.limits(), st.spinner("Reading…"):
             return read(path)
 
     roles, form = place.container(), place.container()
@@ -112,27 +150,30 @@ def remember(slot: str, signature: object, compute: Callable[[], T]) -> T:
     return answer
 
 
-def name_of(file: UploadedFile) -> str:
+def name_of(file: File) -> str:
     """The browser may send any name, so only its last part is used."""
     return PureWindowsPath(file.name).name
 
 
 @contextmanager
-def on_disk(workspace: Workspace, file: UploadedFile) -> Iterator[Path]:
-    workspace.uploads.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=workspace.uploads) as folder:
+def on_disk(file: File) -> Iterator[Path]:
+    if isinstance(file, ServerFile):
+        yield file.path
+        return
+    (scratch := home() / "cache").mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
         path = Path(folder, name_of(file))
         path.write_bytes(file.getvalue())
         yield path
 
 
-def _ask_how_to_read(file: UploadedFile, sheets: list[str]) -> dict[str, Any]:
+def _ask_how_to_read(file: File, sheets: list[str]) -> dict[str, Any]:
     suffix, key = Path(file.name).suffix.lower(), file.file_id
     given: dict[str, Any] = {}
     if len(sheets) > 1:
         given["sheet"] = st.selectbox("Sheet or array", sheets, None, **_widget("sheet", key))
     left, right = st.columns(2)
-    if suffix in (".zip", ".npy", ".npz"):
+    if suffix in (".zip", ".npy", ".npz") or (isinstance(file, ServerFile) and file.path.is_dir()):
         meaning = "An attribute of CelebA, or another array of an .npz. Sub-folders are labels anyway."
         given["image_size"] = left.selectbox("Image size", (8, 28, 64), None, **_widget("size", key))
         given["label"] = right.text_input("Label of images", help=meaning, **_widget("attribute", key)) or None

@@ -5,6 +5,7 @@ import re
 
 import streamlit as st
 
+from app.access.callers import STRANGER, told
 from engine.errors import explain
 
 _log = logging.getLogger(__name__)
@@ -17,11 +18,16 @@ def plain(text: object) -> str:
     return re.sub(r"(\\[:@]|(?<=www)(?=\\\.))", "\\1\u2060", escaped, flags=re.IGNORECASE)
 
 
+def plain_cause(cause: str) -> str:
+    """As `plain`, for the cause of an error, which may name paths that are not for a visitor's eyes."""
+    return plain(told(str(st.user.get("caller", STRANGER)), cause))
+
+
 def show_error(error: Exception) -> bool:
     """Names the cause of a user's mistake. Of a fault of ours, only the log has the details."""
     if isinstance(error, ValueError | OSError):
         _log.info("A page refused its input", exc_info=error)
-        st.container(key=f"refusal-{id(error)}").warning(plain(explain(error)), icon=":material/info:")
+        st.container(key=f"refusal-{id(error)}").warning(plain_cause(explain(error)), icon=":material/info:")
     else:
         _log.error("A page failed", exc_info=error)
         st.container(key=f"fault-{id(error)}").error(

@@ -1,6 +1,7 @@
 """Choosing a run, and following one that changes."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
@@ -63,8 +64,10 @@ def follow(look: Callable[[], object], seconds: float, seen: object, key: str) -
 
     @st.fragment(run_every=seconds)
     def watch() -> None:
-        if not drawing and look() != seen:
-            st.rerun()
+        with suppress(ValueError, OSError):  # such as a run that has been deleted: the page will say so
+            if drawing or look() == seen:
+                return
+        st.rerun()
 
     with st.container(key=f"address-{key}"):
         watch()
@@ -75,5 +78,5 @@ def _label(workspace: Workspace, run: Listed) -> str:
     if run.record is None:
         return f"{run.name} (cannot be read)"
     if not workspace.can_change(run.folder):
-        return f"Gallery: {run.name}"
+        return f"{'Gallery' if run.folder.parent == GALLERY else 'Published'}: {run.name}"
     return f"{run.name} · {run.record.created.astimezone():%d %b %H:%M:%S}"

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from app.access.callers import CALLER_HEADER
 from app.figures.style import INK
 from engine.readers.limits import UPLOAD_BYTES
 
@@ -22,6 +23,8 @@ SETTINGS: dict[str, Any] = {
     "server.fileWatcherType": "none",
     "server.headless": True,
     "server.maxUploadSize": UPLOAD_BYTES.most // 10**6,
+    # This makes `st.user["caller"]`, and lets nobody else take up a caller's lost connection.
+    "server.trustedUserHeaders": {CALLER_HEADER: "caller"},
     "theme.baseFontSize": 15,
     "theme.baseRadius": "0.5rem",
     "theme.showWidgetBorder": True,

@@ -28,6 +28,7 @@ _SPARE_AFTER_SECONDS = 5.0  # starting a spare worker at once would slow a run's
 class _Job:
     folder: Path
     ticket: Path
+    urgent: bool = False
 
 
 @dataclass
@@ -68,21 +69,23 @@ class RunQueue:
         self._closed = False
         threading.Thread(target=self._keep_tending, name="run queue", daemon=True).start()
 
-    def submit(self, folder: Path) -> None:
-        """Finds the run a worker, unless it has one or is waiting for one. Refuses if every place is taken."""
+    def submit(self, folder: Path, urgent: bool = False) -> None:
+        """Finds the run a worker, unless it has one or is waiting for one. Refuses if every place is taken.
+
+        An `urgent` run waits only behind other urgent ones, and only those can take its place.
+        """
         with self._lock:
             if self._closed:
                 raise ValueError("the server is shutting down")
             self._tend()
             if self.place(folder) is not None or is_training(folder):
                 return
-            if len(self._turns) + len(self._waiting) >= self._workers + self._places:
-                raise ValueError(
-                    f"the queue is full, with {len(self._waiting)} waiting: try again when a run has ended"
-                )
+            ahead = sum(job.urgent or not urgent for job in self._waiting)
+            if len(self._turns) + ahead >= self._workers + self._places:
+                raise ValueError(f"the queue is full, with {ahead} waiting: try again when a run has ended")
             ticket = self._tickets / f"{time.time_ns()}-{folder.name}.ticket"
             write_atomically(ticket, str(folder.absolute()))
-            self._waiting.append(_Job(folder.absolute(), ticket))
+            self._waiting.insert(ahead, _Job(folder.absolute(), ticket, urgent))
             self._tend()
 
     def place(self, folder: Path) -> int | None:
@@ -90,6 +93,11 @@ class RunQueue:
         with self._lock:
             places = {job.folder: place for place, job in enumerate(self._waiting, start=1)}
             return (places | {turn.job.folder: 0 for turn in self._turns}).get(folder.absolute())
+
+    def training(self) -> list[Path]:
+        """The runs that have a worker."""
+        with self._lock:
+            return [turn.job.folder for turn in self._turns]
 
     def close(self) -> None:
         """Saves the runs and ends the workers. The tickets stay."""

@@ -11,8 +11,8 @@ from torch import nn
 
 from engine.config import RunConfig
 from engine.models.lipschitz import lipschitz_network
+from engine.readers.limits import WEIGHTS
 
-MAX_WEIGHTS = 200_000_000
 _LEAK = 0.1
 _SMALLEST_SIDE = 7
 
@@ -87,5 +87,7 @@ def _initialise(layer: nn.Module, generator: torch.Generator) -> None:
 
 
 def _check_size(weights: int) -> None:
-    if weights > MAX_WEIGHTS:
-        raise ValueError(f"this network has {weights:,} weights, and the limit is {MAX_WEIGHTS:,}: make it narrower")
+    if weights > WEIGHTS.allowed:
+        raise ValueError(
+            f"this network has {weights:,} weights, and the limit is {WEIGHTS.allowed:,}: make it narrower"
+        )

@@ -1,5 +1,8 @@
-"""How large a user's file may be."""
+"""How large a user's file or network may be."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 
@@ -8,9 +11,26 @@ class Limit:
     most: int
     unit: str
 
+    @property
+    def allowed(self) -> int:
+        return min(self.most, _narrowed.get({}).get(self, self.most))
+
     def check(self, amount: int) -> None:
-        if amount > self.most:
-            raise ValueError(f"too large: {amount:,} {self.unit}, and the limit is {self.most:,}")
+        if amount > self.allowed:
+            raise ValueError(f"too large: {amount:,} {self.unit}, and the limit is {self.allowed:,}")
+
+
+_narrowed: ContextVar[Mapping[Limit, int]] = ContextVar("narrowed")
+
+
+@contextmanager
+def narrowed(lower: Mapping[Limit, int]) -> Iterator[None]:
+    """Lowers some limits, for this thread alone."""
+    before = _narrowed.set(lower)
+    try:
+        yield
+    finally:
+        _narrowed.reset(before)
 
 
 GB = 10**9
@@ -29,6 +49,8 @@ FILES = Limit(1_000_000, "files")
 IMAGE_BYTES = Limit(GB // 10, "bytes in one image")
 IMAGE_PIXELS = Limit(64_000_000, "pixels in one image")
 HELD_BYTES = Limit(4 * GB, "bytes of pixels after resizing")
+
+WEIGHTS = Limit(200_000_000, "weights")
 
 
 def check_table(rows: int, columns: int) -> None:

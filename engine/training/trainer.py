@@ -12,6 +12,7 @@ import torch
 from engine.bounds.recording import record_guarantee, record_preview
 from engine.data.dataset import Dataset
 from engine.errors import explain
+from engine.evaluation.quality import running_frechet
 from engine.runs import control, files, history
 from engine.runs.run import Run, load_run
 from engine.runs.status import State, Status, read_status, training_lock, write_status
@@ -98,7 +99,7 @@ class _Trainer:
             self._take_up(device)
             ending = self._loop()
             self._save()
-            if ending == "finished":
+            if ending == "finished" and config.guarantee:
                 record_guarantee(self.folder, self.run.model, self.dataset, step=self.step, epoch=self.epoch)
         self._report(ending)
 
@@ -135,6 +136,7 @@ class _Trainer:
                     draft.unlink()
         rows = history.read_metrics(folder)
         self.step, self.seconds = step, rows[-1]["seconds"] if rows else 0.0
+        self.cpu_seconds = rows[-1].get("cpu_seconds", 0.0) if rows else 0.0
         self.saved_step = step if tensors else -1
         self.shown_step = max(history.snapshot_steps(folder), default=-1)
         self.saved_at = self.reported_at = self.clock = time.monotonic()
@@ -164,8 +166,13 @@ class _Trainer:
             elif self.step in self.snapshots or self.step % row_every == 0:
                 self._record(show=self.step in self.snapshots)
             if self.status.state != "running" or now - self.reported_at >= _STATUS_SECONDS:
+                self._count_time()
                 self._report("running")
         return "finished"
+
+    def _count_time(self) -> None:
+        now = time.monotonic()
+        self.seconds, self.clock = self.seconds + now - self.clock, now
 
     def _is_held(self, wishes: control.Control) -> bool:
         return wishes.wish == "pause" and self.step >= wishes.pause_at
@@ -186,10 +193,12 @@ class _Trainer:
     def _learn(self) -> None:
         if any(change.step == self.step for change in self.changes) or self.step == self.saved_step:
             self.learner.configure(control.config_at(self.run.config, self.changes, self.step))
+        began = time.process_time()
         try:
             self.learner.step()
         except ValueError as error:  # the discrepancies refuse codes that are not finite
             raise Diverged(self.step + 1) from error
+        self.cpu_seconds += time.process_time() - began
         self.step += 1
 
     def _record(self, show: bool, check: bool = False) -> None:
@@ -205,18 +214,21 @@ class _Trainer:
             ]
         if not all(map(math.isfinite, numbers)):
             raise Diverged(self.step)
-        now = time.monotonic()
-        self.seconds, self.clock = self.seconds + now - self.clock, now
+        self._count_time()
         if show:
             row["validation_reconstruction"] = error
             if self.step:
                 self._write_weights()
             history.write_snapshot(self.folder, snapshot)
             self.shown_step = self.step
+        measure = show and self.step not in self.without_preview
+        if measure and (frechet := running_frechet(run.model, self.dataset)) is not None:
+            row["validation_frechet"] = frechet
         if row:
+            row["cpu_seconds"] = self.cpu_seconds
             rounded = {name: float(f"{value:.6g}") for name, value in (row | {"epoch": self.epoch}).items()}
             history.append_metrics(self.folder, {"step": self.step, "seconds": round(self.seconds, 3)} | rounded)
-        if show and self.step not in self.without_preview:
+        if measure:
             record_preview(self.folder, run.model, self.dataset, step=self.step, epoch=self.epoch)
 
     def _save(self, show: bool = True) -> None:

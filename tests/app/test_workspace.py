@@ -1,7 +1,8 @@
 import pytest
 
+from app.access.callers import OWNER
 from app.services import background
-from app.workspace import current_workspace
+from app.workspace import workspace_of
 from engine.config import RunConfig
 from engine.gallery import GALLERY
 from engine.runs import load_run
@@ -14,7 +15,7 @@ from tests.waiting import eventually
 def workspace(monkeypatch, tmp_path):
     monkeypatch.setenv("SLICESCOPE_HOME", str(tmp_path))
     monkeypatch.setenv("SLICESCOPE_WARM", "0")
-    return current_workspace()
+    return workspace_of(OWNER)
 
 
 def test_own_runs_come_first_and_the_gallery_cannot_be_changed(workspace):

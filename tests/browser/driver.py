@@ -15,22 +15,25 @@ from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
+from app.access.keys import Keys
+
+TOKEN = "the-owner-of-the-tests"
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS / 2)
 
 
 @contextmanager
 def running_server(*options, command=("-c", "from app.cli.main import main; main()", "app"), **environment):
-    """`slicescope app` on a free port. Yields its URL."""
+    """`slicescope app` on a free port. Yields the URL that visitors open."""
     process = subprocess.Popen(
         [sys.executable, *command, "--no-browser", "--port", "0", *options],
-        env={"SLICESCOPE_WARM": "0", **os.environ, **environment},
+        env={"SLICESCOPE_WARM": "0", **os.environ, "SLICESCOPE_TOKEN": TOKEN, **environment},
         stdout=subprocess.PIPE,
         text=True,
         start_new_session=True,
     )
     try:
-        yield re.search(r"http://\S+", process.stdout.readline())[0]
+        yield re.search(r"http://[^\s?]+", process.stdout.readline())[0]
     finally:
         process.terminate()
         try:
@@ -174,8 +177,13 @@ class App:
             self.settle().page.screenshot(path=f"{stem}-{scheme}.png")
 
 
-def projector(browser):
-    return browser.new_context(viewport={"width": 1366, "height": 768})
+def projector(browser, owner=True):
+    """A profile of its own: the owner's, as if it had opened the link with the token, or a new visitor's."""
+    context = browser.new_context(viewport={"width": 1366, "height": 768})
+    if owner:
+        name, value = Keys(TOKEN).owner_cookie
+        context.add_cookies([{"name": name, "value": value, "domain": "127.0.0.1", "path": "/"}])
+    return context
 
 
 if __name__ == "__main__":

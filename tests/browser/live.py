@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-from app.workspace import current_workspace
+from app.access.callers import OWNER
+from app.workspace import workspace_of
 from engine.runs.folders import own_runs
 
 COMPILING_MS = 900_000  # UMAP, at low priority on a busy machine
@@ -14,7 +15,7 @@ COMPILING_MS = 900_000  # UMAP, at low priority on a busy machine
 @contextmanager
 def no_runs_left():
     """The server is shared with other tests, whose pages would open on these runs."""
-    workspace = current_workspace()
+    workspace = workspace_of(OWNER)
     before = workspace.runs()
     try:
         yield

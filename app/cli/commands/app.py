@@ -3,17 +3,28 @@ import socket
 import threading
 import webbrowser
 from typing import Annotated
+from urllib.parse import urlencode
 
 import typer
 
 
 def app(
-    host: Annotated[str, typer.Option(help="The address to listen on. 0.0.0.0 opens the app to others.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8501,
+    host: Annotated[
+        str, typer.Option(envvar="SLICESCOPE_HOST", help="The address to listen on. 0.0.0.0 opens the app to others.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(envvar="SLICESCOPE_PORT", min=0, max=65535, help="0 takes any free port.")
+    ] = 8501,
     browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
-    base_path: Annotated[str, typer.Option(help="Serve under this path, such as /slicescope.")] = "",
+    base_path: Annotated[
+        str, typer.Option(envvar="SLICESCOPE_BASE_PATH", help="Serve under this path, such as /slicescope.")
+    ] = "",
 ) -> None:
-    """Start the app."""
+    """Start the app. The link that it prints, with its token, makes a browser the owner's."""
+    from app.access.keys import Keys
+    from app.settings import Settings
+
+    token = Keys.of(Settings.from_environment()).token
     ipv6 = ":" in host
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ipv6 else socket.AF_INET)
@@ -24,10 +35,12 @@ def app(
     base_path = f"/{base_path.strip('/')}".rstrip("/")
     name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ipv6 else host
     url = f"http://{name}:{listener.getsockname()[1]}{base_path}/"
-    print(f"SliceScope is at {url} (Ctrl+C stops it)", flush=True)
+    link = f"{url}?{urlencode({'token': token})}"
+    print(f"SliceScope is at {link} (your link as the owner: keep it to yourself)")
+    print(f"Visitors open {url} and Ctrl+C stops it", flush=True)
     if browser:
         # The socket already listens, so the browser starts while the server does.
-        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
     from app.server import serve
 

@@ -8,7 +8,9 @@ from streamlit.delta_generator import DeltaGenerator
 from app.figures.bounds.curves import KNOBS, family_figure
 from app.panels.bounds.controls import DELTA, QUANTITY, Chosen
 from app.panels.bounds.views import SENTENCE, say
-from app.ui import Choice, chart, panel, plain
+from app.panels.hosting import terms
+from app.ui import Choice, chart, panel
+from app.ui.messages import plain_cause
 from app.ui.runs import follow, run_recipe
 from app.workspace import Workspace, current_workspace
 from engine.bounds.family import Knob, Member, find_family
@@ -41,7 +43,8 @@ def trade_off(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) -> 
         if st.button(label, key="train-family", type="primary", icon=":material/play_arrow:", disabled=not idle):
             _train(workspace, chosen, knob, idle)
             st.rerun()
-        st.caption("  \n".join(f"{member.value:g}: {plain(_state(workspace, member))}" for member in members))
+        st.caption("  \n".join(f"{member.value:g}: {plain_cause(_state(workspace, member))}" for member in members))
+        terms(workspace)
         if folders:
             follow(look, 1.0, seen, key="family")
     with picture:
@@ -56,7 +59,7 @@ def trade_off(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) -> 
 
 
 def _train(workspace: Workspace, chosen: Chosen, knob: Knob, members: list[Member]) -> None:
-    dataset = workspace.load(chosen.run.folder).dataset
+    dataset = workspace.dataset(chosen.run.folder)
     for member in members:
         name = f"{chosen.run.name[:80]}, {KNOBS[knob]} {member.value:g}"
         workspace.play(member.run.folder if member.run else workspace.create(member.config, name, dataset))
@@ -76,7 +79,7 @@ def _state(workspace: Workspace, member: Member) -> str:
 def _say(members: list[Member]) -> None:
     reports = [member.report for member in members if member.report]
     if len(reports) < 2:
-        text = "Press **Train** to fill this in: the same model, data and seed, with one setting varied."
+        text = "**Train a family** to fill this in: the same model, data and seed, with one setting varied."
     else:
         count = reports[0].settings.best_of
         text = f"**You may pick the best of these runs**: each bound uses δ/{count}, for both families' {count} runs."

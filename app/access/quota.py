@@ -1,0 +1,53 @@
+"""How much work a visitor may ask for at once."""
+
+import math
+from contextlib import AbstractContextManager
+
+from app.settings import MB, Settings
+from engine.config import RunConfig
+from engine.export.archive import RUN_BYTES
+from engine.models.table import MODELS
+from engine.readers import limits
+from engine.readers.pairs import Pair
+
+_UNPACKED = 4  # times the size of an upload
+_LEAST_WIDTH = 100  # a narrow cloud still has all its slices to sort
+
+
+def narrowed(settings: Settings) -> AbstractContextManager[None]:
+    """Within it, the engine refuses a large network, and a small upload that unpacks into much, before it begins."""
+    upload = settings.visitor_upload_mb * MB
+    unpacked = (limits.WORKBOOK_BYTES, limits.ARRAY_BYTES, limits.ZIP_BYTES, RUN_BYTES, limits.HELD_BYTES)
+    return limits.narrowed(
+        {
+            **dict.fromkeys(unpacked, _UNPACKED * upload),
+            limits.CELLS: upload // 2,
+            limits.WEIGHTS: settings.visitor_weights,
+        }
+    )
+
+
+def check_step(settings: Settings, config: RunConfig, shape: tuple[int, ...]) -> None:
+    """Refuses a run whose steps are too large, by the most numbers that a step holds for one example."""
+    widths = [math.prod(shape), config.width, config.latent_size]
+    if config.network == "conv":
+        widths.append(math.prod(shape[1:]) // 4 * config.channels)
+    if config.uses("n_projections"):
+        widths.append(config.n_projections * (config.ascent_steps if config.uses("ascent_steps") else 1))
+    if config.uses("prior_components"):
+        widths.append(config.prior_components * config.latent_size)
+    if MODELS[config.model].term.is_quadratic:
+        widths.append(config.batch_size)
+    _check_size(settings, config.batch_size * max(widths), "a step of this run", "lower the batch size")
+
+
+def check_comparison(settings: Settings, pair: Pair) -> None:
+    numbers = (len(pair.x) + len(pair.y)) * max(len(pair.columns), _LEAST_WIDTH)
+    _check_size(settings, numbers, "this comparison", "take fewer rows")
+
+
+def _check_size(settings: Settings, numbers: int, what: str, remedy: str) -> None:
+    if numbers > settings.visitor_compute:
+        raise ValueError(
+            f"{what} works on {numbers:,} numbers, and a visitor's limit is {settings.visitor_compute:,}: {remedy}"
+        )
