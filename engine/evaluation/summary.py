@@ -23,14 +23,18 @@ class Evaluation(Quality):
     step: int
 
 
+def is_final(run: Run) -> bool:
+    """Whoever saw a held-out figure of an unfinished run could steer by it, and that would void its guarantee."""
+    return run.step == run.record.total_steps and read_status(run.folder).state == "finished"
+
+
 def evaluate_run(run: Run, dataset: Dataset | None = None, for_choosing: bool = False) -> Evaluation:
     """On held-out data once the run has finished; on validation data until then, or `for_choosing` among runs.
 
-    Whoever saw a held-out figure of an unfinished run could steer by it, and that would void its guarantee.
     The run's `dataset`, if it is at hand, spares reading it again.
     """
     dataset = dataset or run.dataset
-    final = not for_choosing and run.step == run.record.total_steps and read_status(run.folder).state == "finished"
+    final = not for_choosing and is_final(run)
     part = dataset.held_out if final else dataset.validation
     error, stderr = weighted_mean(squared_errors(run.model, part), part.weights)
     return Evaluation(
