@@ -35,7 +35,8 @@ def circle_figure(scatter: Scatter) -> Figure:
             _points(ring, "circle", mode="lines", line={"color": style.MUTED, "width": 1}),
             _points(rim, f"{label}: density as a rim", mode="lines", line={"color": colour, "width": 2}, **fill),
             _points(rays, f"{label}: rays", mode="lines", line=_ray(colour, len(family.samples))),
-            _points(family.samples, f"{label}: samples", mode="markers", marker={"color": colour, "size": 5}),
+            # Only for the figure's table: a marker each would double the time of a repaint.
+            _points(family.samples, f"{label}: samples", visible=False),
             _points(scatter.locations, "locations", mode="markers", marker=_location_marker(scatter, 15)),
         ]
         traces += [{"type": "scatter", **part, "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for part in parts]
@@ -89,7 +90,7 @@ def _graticule() -> np.ndarray:
 
 
 def _ray(colour: str, count: int) -> dict[str, Any]:
-    return {"color": style.translucent(colour, 0.55), "width": min(1.5, 8 / count**0.5), "simplify": False}
+    return {"color": style.translucent(colour, 0.7), "width": min(1.5, 8 / count**0.5), "simplify": False}
 
 
 def _location_marker(scatter: Scatter, largest: float) -> dict[str, Any]:

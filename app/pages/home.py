@@ -28,8 +28,9 @@ def show() -> None:
     picture, side = stage("See how slicing compares two clouds of points, and trains a generative model.")
     with picture:
         _pictures()
-        for column, (page, question) in zip(st.columns(len(_QUESTIONS)), _QUESTIONS.items(), strict=True):
-            with column.container(key=f"card-{page}"):
+        cards = st.container(key="cards").columns(len(_QUESTIONS))
+        for card, (page, question) in zip(cards, _QUESTIONS.items(), strict=True):
+            with card:
                 link(page, f"**{PAGES[page]}**  \n{question}")
     with side:
         panel(KAPPA)

@@ -26,6 +26,8 @@ class Address:
     """The controls that the user has just moved."""
     taught: set[str] | None = None
     """The controls of the lesson's step, if a lesson is open."""
+    destination: str | None = None
+    """Another page's URL, if the browser is to go there."""
     events: list[dict[str, Any]] = field(default_factory=list)
     replies: list[dict[str, str]] = field(default_factory=list)
 
@@ -86,9 +88,10 @@ def answer() -> None:
         "serial": current.serial,
         "query": urlencode(current.query, safe=",:"),
         "replies": current.replies,
+        "destination": current.destination,
     }
     state = mount("address", _key(), content, on_message_change=lambda: None)
-    current.changed, current.events, current.replies = set(), [], []
+    current.changed, current.events, current.replies, current.destination = set(), [], [], None
     # A new session can read the component's state only once it has drawn the component.
     if current.receive(state.get("message")):
         st.rerun()

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app.ui.address import answer, listen
+from app.ui.address import address, answer, listen
 from app.ui.messages import show_error
 from app.ui.navigation import PAGES, streamlit_page
 from app.ui.settings import ASSETS
@@ -17,8 +17,9 @@ def main() -> None:
     listen(page.url_path or "home")
     with st.container(key="page"):
         try:
-            steer_lesson()
-            page.run()
+            if not address().destination:
+                steer_lesson()
+                page.run()
         except Exception as error:
             show_error(error)
     answer()

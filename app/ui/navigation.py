@@ -5,6 +5,7 @@ import importlib
 import threading
 from collections.abc import Mapping
 from types import ModuleType
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -41,9 +42,13 @@ def link(page: str, label: str, **query: object) -> None:
 
 def go_to(page: str, **query: object) -> None:
     """Opens a page, this one too, with just these controls set."""
-    if page != address().page:
-        st.switch_page(streamlit_page(page), query_params=_as_text(query))
-    address().query = _as_text(query)
+    current = address()
+    if page == current.page:
+        current.query = _as_text(query)
+    else:
+        # The browser goes there itself: st.switch_page would leave a stray entry for the Back button.
+        path = "" if page == "home" else page
+        current.destination = f"./{path}?{urlencode(_as_text(query))}".rstrip("?")
     st.rerun()
 
 

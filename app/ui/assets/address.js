@@ -90,10 +90,26 @@ function writeUrl() {
   }, URL_EVERY_MS)
 }
 
+// Streamlit opens the page that the URL names, as it does after the Back button. A redirect leaves no entry behind.
+function leave(destination, asked) {
+  const url = new URL(destination, location.href)
+  if (url.pathname === location.pathname) return
+  history[asked ? "pushState" : "replaceState"](null, "", url)
+  unlink()
+  dispatchEvent(new PopStateEvent("popstate"))
+}
+
+function unlink() {
+  link = waiting = sent = null
+  answered = true
+  advance()
+}
+
 const presenting = () => root.classList.contains("presenting")
 
 // Presenting starts with the tabs, the first control, and those that the user has moved.
 function togglePresenting() {
+  if (!link) return
   const moved = new URLSearchParams(link.query)
   const keys = (selector) => [...document.querySelectorAll(selector)].map((control) => control.dataset.control)
   const named = [...keys(".heading .control"), ...keys(".panel .control").filter((key, i) => !i || moved.has(key))]
@@ -115,6 +131,7 @@ export function createAddress(parent) {
   return {
     update(content, component) {
       shareTheme(parent)
+      if (content.destination) return leave(content.destination, content.serial > 0)
       if (link && link.page !== content.page) waiting = sent = null
       page = content.page
       const post = (message) => component.setStateValue("message", message)
@@ -129,10 +146,7 @@ export function createAddress(parent) {
       advance()
     },
     remove() {
-      if (link?.page !== page) return
-      link = waiting = sent = null
-      answered = true
-      advance()
+      if (link?.page === page) unlink()
     },
   }
 }

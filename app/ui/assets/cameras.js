@@ -25,6 +25,16 @@ export function steerCameras(plot) {
   plot.addEventListener("keydown", (event) => {
     if (!TURNS[event.key] || !scenes(plot).length) return
     event.preventDefault()
-    for (const scene of scenes(plot)) scene.camera.rotate(...TURNS[event.key], 0)
+    for (const scene of scenes(plot)) turn(scene, ...TURNS[event.key])
   })
+}
+
+function turn(scene, sideways, upwards) {
+  const { eye, center } = scene.getCamera()
+  const [x, y, z] = vector(eye).map((value, axis) => value - vector(center)[axis])
+  const longitude = Math.atan2(y, x) + sideways
+  const latitude = Math.max(-1.5, Math.min(1.5, Math.atan2(z, Math.hypot(x, y)) + upwards))
+  const heading = [Math.cos(longitude) * Math.cos(latitude), Math.sin(longitude) * Math.cos(latitude), Math.sin(latitude)]
+  const moved = heading.map((value, axis) => vector(center)[axis] + Math.hypot(x, y, z) * value)
+  scene.camera.lookAt(moved, vector(center), [0, 0, 1])
 }

@@ -5,7 +5,7 @@ import { asset, element, load, setText } from "./dom.js"
 import { watchGestures } from "./gestures.js"
 
 const plotlyLoaded = load("script", { src: asset("plotly/plotly.min.js") })
-const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" }
+const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset", plotGlPixelRatio: devicePixelRatio }
 
 export function createChart(parent) {
   let content = null
@@ -13,6 +13,7 @@ export function createChart(parent) {
   let painted = null
   let painting = false
   let removed = false
+  let box = null // Kept, because asking for it would lay the page out at every repaint.
 
   const title = element("div", { className: "title" })
   const plot = element("div", { className: "plot", role: "img" })
@@ -25,7 +26,7 @@ export function createChart(parent) {
     offer("Image", "Download the picture as PNG", () => Plotly.downloadImage(plot, imageOptions())),
     offer("Python", "Show code that gives these numbers", () => report(content.key, "code")),
   )
-  const imageOptions = () => ({ filename: content.key, scale: 2, width: plot.clientWidth, height: plot.clientHeight })
+  const imageOptions = () => ({ filename: content.key, scale: 2, ...box })
   const area = element("div", { className: "area" }, plot)
   const figure = element("figure", { className: "chart" }, title, area, element("figcaption", {}, offers, caption))
   parent.append(figure)
@@ -38,8 +39,7 @@ export function createChart(parent) {
     const size = Math.round(parseFloat(style.fontSize) * 0.9)
     layout.font = { size, ...layout.font }
     for (const axis of ["xaxis", "yaxis"]) content.template.layout[axis].title.font = { size: layout.font.size }
-    layout.width = area.clientWidth
-    layout.height = area.clientHeight
+    Object.assign(layout, box)
     if (content.gestures.includes("lasso")) layout.dragmode ??= "lasso"
     return JSON.stringify({ data: content.figure.data, layout })
       .replaceAll(content.ink, style.getPropertyValue("--st-text-color"))
@@ -47,7 +47,7 @@ export function createChart(parent) {
   }
 
   function repaint() {
-    if (removed || !area.clientWidth) return
+    if (removed || !box?.width) return
     wanted = describe()
     if (painting || wanted === painted) return
     painting = true
@@ -60,6 +60,7 @@ export function createChart(parent) {
           const { data, layout } = JSON.parse(painted)
           keepCameras(plot, layout)
           await Plotly.react(plot, data, layout, CONFIG)
+          if (removed) return Plotly.purge(plot)
           if (!figure.dataset.paints) {
             gestures.attach()
             steerCameras(plot)
@@ -73,7 +74,10 @@ export function createChart(parent) {
     })
   }
 
-  const resizing = new ResizeObserver(repaint)
+  const resizing = new ResizeObserver(([{ contentRect }]) => {
+    box = { width: Math.floor(contentRect.width), height: Math.floor(contentRect.height) }
+    repaint()
+  })
   resizing.observe(area)
 
   return {
