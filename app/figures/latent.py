@@ -30,21 +30,18 @@ def map_figure(
     selected: Sequence[int] = (),
     most: int | None = None,
 ) -> style.Figure:
-    """A point's `customdata` is its row in the layout. A small map shows only the first `most` of codes and prior."""
-    prior, *groups = trace_members(labels, layout.n_codes, len(layout.points))
+    """A point's `customdata` is its row in the layout. A small map shows the first `most` codes and samples."""
+    prior, *groups = trace_members(None if most else labels, layout.n_codes, len(layout.points))
     size = 4 if most else 7
     cross = {"symbol": "x-thin", "size": size - 1, "opacity": 0.6, "line": {"color": style.PRIOR, "width": 1.2}}
     traces = [_points(layout, prior[:most], "prior", {**cross, "color": style.PRIOR})]
-    for rows in groups:
-        rows = rows[rows < (most or layout.n_codes)]
+    for rows in (group[:most] for group in groups):
         if labels is None:
             name, colour = "codes", style.DATA
         elif len(groups) == 1:
             name, colour = "codes", np.array(style.LABELS)[labels[rows] % len(style.LABELS)].tolist()
-        elif len(rows):
-            name, colour = _label_name(spec, labels[rows[0]]), style.LABELS[labels[rows[0]] % len(style.LABELS)]
         else:
-            continue
+            name, colour = _label_name(spec, labels[rows[0]]), style.LABELS[labels[rows[0]] % len(style.LABELS)]
         traces.append(_points(layout, rows, style.literal(name), {"color": colour, "size": size, "opacity": 0.9}))
     for trace in traces:
         trace["selectedpoints"] = np.flatnonzero(np.isin(trace["customdata"], selected)).tolist() if selected else None
@@ -58,6 +55,9 @@ def map_figure(
         legend={"itemsizing": "constant", "orientation": "v", "x": 1, "yanchor": "top"},
         showlegend=not most,
         uirevision=f"{layout.projection}",
+        # Plotly would keep the lasso's outline, and select anew whatever later moves into it.
+        selections=[],
+        selectionrevision=hash(tuple(selected)) % 2**31,
         margin={"t": 6},
     )
 
@@ -88,7 +88,8 @@ def axis_names(layout: Layout) -> tuple[str, str]:
 def prior_outlines(layout: Layout, snapshot: Snapshot) -> style.Trace:
     """An ellipse at two standard deviations round each Gaussian of the prior. Only a linear layout has them."""
     assert layout.plane is not None
-    scaled = snapshot.prior_stds[:, :, None] * layout.plane
+    scales = snapshot.prior_stds
+    scaled = scales[:, :, None] * layout.plane if scales.ndim == 2 else scales.swapaxes(1, 2) @ layout.plane
     spread = np.linalg.eigh(scaled.swapaxes(1, 2) @ scaled)
     axes = spread.eigenvectors * np.sqrt(spread.eigenvalues.clip(0))[:, None]
     rings = (snapshot.prior_means @ layout.plane)[:, None] + 2 * _CIRCLE @ axes.swapaxes(1, 2)

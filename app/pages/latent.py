@@ -33,8 +33,13 @@ def show() -> None:
             _say("There is no run to look into yet.", "Train one →")
         return
     folder = run.folder
-    if is_moving := workspace.progress(folder).is_moving:
-        follow(lambda: snapshot_steps(folder)[-1:], 1.0, seen=snapshot_steps(folder)[-1:], key="snapshots")
+
+    def news() -> tuple[bool, list[int]]:
+        return workspace.progress(folder).is_moving, snapshot_steps(folder)[-1:]
+
+    is_moving, _ = seen = news()
+    if run.status and run.status.state != "finished":
+        follow(news, 1.0, seen, key="snapshots")
 
     with side:
         # Only the latest weights are kept, so only the map can go back in time.

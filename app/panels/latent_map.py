@@ -118,6 +118,7 @@ def explore(run: Run, moment: Moment) -> Callable[[], None]:
         LASSO.set(tuple(rows) or None)
     if LASSO.value and st.button("Clear the lasso"):
         LASSO.set(None)
+        st.rerun()
     selected = [row for row in LASSO.value if row < len(shown.layout.points)]
 
     def draw() -> None:
@@ -150,7 +151,7 @@ def _inside(run: Run, moment: Moment, selected: Sequence[int]) -> None:
     if moment.data.is_images and len(examples) + len(drawn) > _MOST_IMAGES:
         share = _MOST_IMAGES / (len(examples) + len(drawn))
         examples, drawn = examples[: math.ceil(share * len(examples))], drawn[: math.ceil(share * len(drawn))]
-        caption += f" The first {len(examples) + len(drawn)} are shown."
+        caption += " Not all fit."
     if not len(examples) + len(drawn):
         st.info(f"{title}. An earlier step keeps the pictures of only a few crosses: go to the last step to see these.")
         return

@@ -51,7 +51,9 @@ def between(run: Run, moment: Moment) -> Picture:
         with above:
             marks = [path_ends(shown.layout, start.value, end.value)]
             caption = "Click a point: it becomes B, and the old B becomes A."
-            shown.draw(run, marks, caption=caption, gestures=["click"], height=410 if images else None)
+            if shown.layout.plane is None:
+                caption += " UMAP bends space, so the dotted line is not the way taken."
+            shown.draw(run, marks, caption=caption, gestures=["click"], height=-150 if images else None)
         with below:
             values_chart(
                 "between",
@@ -75,7 +77,7 @@ def coordinates(run: Run, moment: Moment) -> Picture:
         address().update({f"z{index + 1}": None for index in range(size)})
     pager, shown = _page("coordinate", size, _COORDINATES)
     sliders = [
-        Slider(f"z{index + 1}", f"z{index + 1}", *reach[index].tolist(), round(float(value), 2), step=0.05)
+        Slider(f"z{index + 1}", f"z{index + 1}", *reach[index].tolist(), round(float(value), 2) or 0.0)
         for index, value in enumerate(moment.snapshot.codes[example.value])
     ]
     panel(example, *pager, *sliders[shown.start : shown.stop])

@@ -14,7 +14,7 @@ MODEL = Choice("model", "Model", {name: row.label for name, row in MODELS.items(
 DATA = Choice("data", "Data", {name: entry.label for name, entry in DATASETS.items()} | {OWN_DATA: "Your own file…"})
 
 LIVE = ("reg_weight", *(name for name in LIVE_SETTINGS if name != "reg_weight"))
-_NOT_OFFERED = ("model", "data", "selection", "epochs", "threads")
+_NOT_OFFERED = ("model", "data", "selection", "epochs", "threads", "guarantee")
 _FOR_ANY_DATA = ("kappa", "beta", "n_components", "seed", "device")
 _FIRST = (*LIVE, "latent_size")
 SETTINGS = (*_FIRST, *(name for name in RunConfig.model_fields if name not in (*_FIRST, *_NOT_OFFERED)))

@@ -27,10 +27,11 @@ _SMALL_POINTS = 300  # a browser repaints six small pictures twice a second
 
 def overview(moment: Moment) -> None:
     searches = moment.record.config.uses("ascent_steps")
-    for row in ((reconstructions, samples, codes), (losses, directions, bounds) if searches else (losses, bounds)):
-        for column, view in zip(st.columns(len(row), gap="medium"), row, strict=True):
-            with column:
-                view(moment, small=True)
+    # Three abreast, or as many as a narrow window has room for.
+    st.html("<style>.st-key-overview > * { flex: 1 1 max(230px, 30%) !important; min-width: 0; }</style>")
+    with st.container(key="overview", horizontal=True):
+        for view in (reconstructions, samples, codes, losses, *([directions] if searches else []), bounds):
+            view(moment, small=True)
 
 
 def reconstructions(moment: Moment, small: bool = False) -> None:

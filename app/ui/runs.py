@@ -30,7 +30,7 @@ def pick_run(
     if not runs and not others:
         return None
     own = [name for name, run in runs.items() if run.record and workspace.can_change(run.folder)]
-    options = {**others, **{name: _label(workspace, run) for name, run in runs.items()}}
+    options = {**others, **{name: run_label(workspace, run) for name, run in runs.items()}}
     first = default if default in others else next(name for name in (*own, default, *options) if name in options)
     choice = Choice(RUN, "Run", options, first, menu=True)
     if choice.changed:
@@ -52,10 +52,15 @@ def open_run(folder: Path | None, resets: Sequence[str] = ()) -> None:
 
 def run_recipe(folder: Path, imports: str, lines: str) -> str:
     """Python for a chart's `code`. `lines` find the run in `folder`, and leave `numbers`. It names no server path."""
-    module, parent = ("gallery", "GALLERY") if folder.parent == GALLERY else ("runs.folders", "own_runs()")
-    finder = f"from engine.{module} import {parent.removesuffix('()')}"
+    finder, path = folder_code(folder)
     head = "\n".join(sorted([*imports.splitlines(), finder]))
-    return f"{head}\n\nfolder = {parent} / {folder.name!r}\n{lines}\nprint(numbers)\n"
+    return f"{head}\n\nfolder = {path}\n{lines}\nprint(numbers)\n"
+
+
+def folder_code(folder: Path) -> tuple[str, str]:
+    """An import, and the Python that then gives a run's folder."""
+    module, parent = ("gallery", "GALLERY") if folder.parent == GALLERY else ("runs.folders", "own_runs()")
+    return f"from engine.{module} import {parent.removesuffix('()')}", f"{parent} / {folder.name!r}"
 
 
 def follow(look: Callable[[], object], seconds: float, seen: object, key: str) -> None:
@@ -74,7 +79,7 @@ def follow(look: Callable[[], object], seconds: float, seen: object, key: str) -
     drawing.clear()
 
 
-def _label(workspace: Workspace, run: Listed) -> str:
+def run_label(workspace: Workspace, run: Listed) -> str:
     if run.record is None:
         return f"{run.name} (cannot be read)"
     if not workspace.can_change(run.folder):

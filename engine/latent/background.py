@@ -95,7 +95,8 @@ def numba_cache() -> Path:
 
 
 @functools.cache
-def _compile() -> None:
+def compile_umap() -> None:
+    """Numba takes its cache's place from `NUMBA_CACHE_DIR`, so set that first."""
     z = np.random.default_rng(0).normal(size=(600, 4))
     # Of two processes that share the cache, the second finds the work done.
     with FileLock(numba_cache() / "compiling.lock"):
@@ -103,7 +104,7 @@ def _compile() -> None:
 
 
 def _answer(folder: str = "", step: int = 0, **settings: Any) -> tuple[Any, int] | None:
-    _compile()
+    compile_umap()
     if not folder:
         return None
     layout = lay_out(folder, step, Projection(**settings))

@@ -29,7 +29,7 @@ def coordinate_reach(snapshot: Snapshot) -> np.ndarray:
 def sample_components(means: np.ndarray, stds: np.ndarray, count: int, seed: int) -> np.ndarray:
     """(K, count, d): samples of each Gaussian of a prior."""
     noise = np.random.default_rng(seed).standard_normal((len(means), count, means.shape[1]))
-    return means[:, None] + stds[:, None] * noise
+    return means[:, None] + (stds[:, None] * noise if stds.ndim == 2 else noise @ stds.swapaxes(1, 2))
 
 
 def nearest(codes: np.ndarray, code: np.ndarray, count: int) -> np.ndarray:

@@ -73,6 +73,7 @@ def test_a_lasso_shows_what_is_inside_it_and_is_kept_in_the_url(app, layout):
     assert (grid.series == "prior").any()
     press(app, "Clear the lasso")
     expect(app.chart("inside")).to_contain_text("holes")
+    expect(app.chart("map").locator(".selectionlayer path")).to_have_count(0)
 
 
 def test_raw_axes_the_time_slider_and_the_coordinates_download(app):
