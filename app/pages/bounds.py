@@ -25,7 +25,7 @@ def show() -> None:
     with side:
         run = pick_run(default="circle-vae", resets=KEYS_OF_A_RUN)
     if run and run.status and run.status.state != "finished":
-        follow(lambda: last_written(run.folder), 0.5, last_written(run.folder), key="bounds")
+        follow(lambda: last_written(run.folder), 0.5, last_written(run.folder), key="records")
     records = read_records(run.folder) if run else []
     if run is None or not records:
         with picture:

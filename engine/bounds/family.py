@@ -32,6 +32,7 @@ class Member:
 
 def family_configs(config: RunConfig, knob: Knob) -> dict[float, RunConfig]:
     """The configs by the knob's value. They follow from `config` alone, and not from any bound that was seen."""
+    config = config.replace(guarantee=True)
     if knob == "lipschitz":
         base = config.replace(network="lipschitz", width=config.width + config.width % 2)
         return {value: base.replace(lipschitz_encoder=value, lipschitz_decoder=value) for value in _CONSTANTS}

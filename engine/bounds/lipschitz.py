@@ -20,6 +20,7 @@ _SLOPES: dict[type[nn.Module], float] = {
 
 # Far more than the error of a largest eigenvalue in float64.
 _ROUNDING = 1 + 1e-9
+_NUDGE = 1e-3
 
 
 @torch.no_grad()
@@ -41,19 +42,18 @@ def proven_constant(network: nn.Module, input_shape: Sequence[int]) -> float:
     return constant
 
 
-def sampled_constant(function: Callable[[Tensor], Tensor], points: Tensor, steps: int = 10) -> float:
+def sampled_constant(function: Callable[[Tensor], Tensor], points: Tensor, steps: int = 6) -> float:
     """A lower bound on the Lipschitz constant: the steepest slope that power iteration finds at any of `points`."""
+    points = points.detach().requires_grad_()
     with torch.enable_grad():
-        points = points.detach().requires_grad_()
         values = function(points)
-        probe = torch.ones_like(values, requires_grad=True)
-        # Jᵀ·probe is linear in the probe, so differentiating it once more multiplies by the Jacobian J itself.
-        (pulled,) = torch.autograd.grad(values, points, probe, create_graph=True)
-        direction = pulled.detach()
-        for _ in range(steps):
-            (pushed,) = torch.autograd.grad(pulled, probe, _unit(direction), retain_graph=True)
-            (direction,) = torch.autograd.grad(values, points, _unit(pushed), retain_graph=True)
-    return float(direction.flatten(1).norm(dim=1).max())
+    pushed = torch.ones_like(values)
+    for _ in range(steps):
+        # ‖Jᵀu‖ is a lower bound for any unit u, so a finite difference may stand in for J, which autograd lacks.
+        (pulled,) = torch.autograd.grad(values, points, _unit(pushed), retain_graph=True)
+        with torch.no_grad():
+            pushed = function(points + _NUDGE * _unit(pulled)) - values
+    return float(pulled.flatten(1).norm(dim=1).max())
 
 
 def _unit(rows: Tensor) -> Tensor:

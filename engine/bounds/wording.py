@@ -45,7 +45,7 @@ def source(report: Report) -> str:
     measured = f"from {record.statistics.summary.n:,} {record.part} points at epoch {record.epoch:.4g}"
     return {
         "guarantee": measured,
-        "preview": f"{measured}; the guarantee comes from held-out data when the run finishes",
+        "preview": f"{measured}; only held-out data, at the end of a run, gives a guarantee",
         "projection": f"to {report.n:,} points, {measured}",
     }[report.standing]
 

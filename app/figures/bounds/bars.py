@@ -34,9 +34,8 @@ def terms_figure(report: Report, chosen: Claim | None = None) -> style.Figure:
     return style.figure(
         look.legend_once(traces),
         barmode="stack",
-        yaxis=rows | {"fixedrange": True, "ticklabelstandoff": 8},
-        legend=look.LEGEND_ABOVE_HEADINGS,
-        margin={"t": 58},
+        yaxis=rows | {"fixedrange": True, "ticklabelstandoff": 8, "domain": look.UNDER_HEADINGS},
+        legend=look.WIDE_LEGEND,
         title=look.standing_title(report),
         **layout,
     )
@@ -95,10 +94,10 @@ def _reach(claims: list[Claim]) -> float:
 def _label(claim: Claim, chosen: Claim | None, reach: float, axis: str) -> dict[str, Any]:
     value = claim.bound.value
     text = f"<b>{wording.upper(value)}</b>" + " vacuous" * bool(claim.bound.vacuous) + " →" * (value > reach)
-    place = {"x": value, "xanchor": "left", "xshift": 7} if value < 0.77 * reach else {"x": reach, "xanchor": "right"}
+    place = {"x": value, "xanchor": "left", "xshift": 7} if value < 0.7 * reach else {"x": reach, "xanchor": "right"}
     return {
         **{"text": text, "xref": axis, "y": QUANTITIES.index(claim.quantity), "showarrow": False, **place},
-        "font": {"size": 14, "color": look.VACUOUS if claim.bound.vacuous else style.INK},
+        "font": {"color": look.VACUOUS if claim.bound.vacuous else style.INK},
         "bgcolor": style.PAPER,
         "bordercolor": style.INK if claim == chosen else style.CLEAR,
     }
@@ -112,8 +111,8 @@ def _baselines(report: Report, reach: float, axis: str) -> style.Trace:
         shown = sorted((value, name) for name, value in values.items() if value < 0.8 * reach)
         sides = ["bottom left", "bottom center", "bottom right"] if len(shown) > 2 else ["bottom left", "bottom right"]
         marks += [(value, row + 0.3, name, side, 8) for (value, name), side in zip(shown, sides, strict=False)]
-        if beyond := [f"{name}: {wording.number(value)} →" for name, value in values.items() if value >= 0.8 * reach]:
-            marks.append((reach, row, "<br>".join(beyond), "middle left", 0))
+        if beyond := [f"{name} {wording.number(value)}" for name, value in values.items() if value >= 0.8 * reach]:
+            marks.append((reach, row + 0.36, f"{', '.join(beyond)} →", "middle left", 0))
     x, y, text, position, size = map(list, zip(*marks, strict=True)) if marks else [[]] * 5
     return {
         **{"name": "baselines", "x": x, "y": y, "xaxis": axis, "mode": "markers+text", "showlegend": False},

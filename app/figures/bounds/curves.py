@@ -45,7 +45,7 @@ def sample_size_figure(report: Report, quantity: Quantity) -> style.Figure:
     own = next(each for each in reports if each.standing != "projection")
     sizes = {"type": "log", "dtick": 1, "range": [math.log10(reports[0].n), math.log10(reports[-1].n)]}
     traces: list[style.Trace] = []
-    layout: dict[str, Any] = {"annotations": [], "legend": look.LEGEND_ABOVE_HEADINGS, "margin": {"t": 58, "r": 30}}
+    layout: dict[str, Any] = {"annotations": [], "legend": look.WIDE_LEGEND, "margin": {"r": 30}}
     for panel, method in enumerate(methods):
         bounds, suffix = [each.claim(quantity, method).bound for each in reports], look.suffix(panel)
         x, y = f"x{suffix}", f"y{suffix}"
@@ -54,10 +54,12 @@ def sample_size_figure(report: Report, quantity: Quantity) -> style.Figure:
             marks.append(_mark("projection", report.n, report.claim(quantity, method).bound.value, "circle"))
         traces += _stack([each.n for each in reports], bounds, suffix)
         traces += [mark | {"xaxis": x, "yaxis": y} for mark in marks]
-        top = 1.15 * max(bound.value for bound in bounds)
+        top = 1.2 * max(bound.value for bound in bounds)
         layout["annotations"].append(look.heading(panel, f"<b>{wording.METHODS[method]}</b>"))
         layout[f"xaxis{suffix}"] = style.axis("n, projected", domain=look.domain(panel, methods), anchor=y, **sizes)
-        layout[f"yaxis{suffix}"] = style.axis("" if panel else f"bound on {quantity}", range=[0, top], anchor=x)
+        layout[f"yaxis{suffix}"] = style.axis(
+            "" if panel else f"bound on {quantity}", range=[0, top], anchor=x, domain=look.UNDER_HEADINGS
+        )
         look.mark_diameter(layout, bounds[0].diameter, y, x)
     return style.figure(look.legend_once(traces), **layout)
 

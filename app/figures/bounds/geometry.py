@@ -139,7 +139,7 @@ def _disc(name: str) -> dict[str, Any]:
 def _name(name: str) -> dict[str, Any]:
     x, y = _CORNERS[name]
     place = {"y": y + _RADIUS, "yanchor": "bottom"} if y else {"y": y - _RADIUS, "yanchor": "top"}
-    return {"text": f"<b>{name}</b>: {_MEANINGS[name]}", "x": x, **place, "showarrow": False, "font": {"size": 15}}
+    return {"text": f"<b>{name}</b>: {_MEANINGS[name]}", "x": x, **place, "showarrow": False}
 
 
 def _side(start: str, end: str, text: str) -> list[dict[str, Any]]:

@@ -17,7 +17,8 @@ TERM_COLOURS = {
 METHOD_COLOURS = {"held-out": "#228855", "pac-bayes-bounded": style.INK, "pac-bayes-manifold": style.PRIOR}
 VACUOUS = "#dd4466"
 
-LEGEND_ABOVE_HEADINGS = {"xref": "container", "yref": "container", "yanchor": "top", "traceorder": "normal"}
+WIDE_LEGEND = {"xref": "container", "yref": "container", "yanchor": "top", "traceorder": "normal"}
+UNDER_HEADINGS = [0, 0.92]
 
 _GAP = 0.05
 
@@ -38,11 +39,11 @@ def standing_title(report: Report) -> dict[str, Any]:
     return {
         "text": text,
         "font": font,
-        "x": 1,
-        "xanchor": "right",
+        "x": 0,
+        "xanchor": "left",
         "y": 0,
         "yanchor": "bottom",
-        "pad": {"b": 3, "r": 4},
+        "pad": {"b": 3, "l": 2},
     }
 
 
@@ -66,11 +67,11 @@ def heading(panel: int, text: str) -> dict[str, Any]:
         "xref": f"x{suffix(panel)} domain",
         "x": 0,
         "xanchor": "left",
-        "yref": "paper",
+        "yref": "y domain",
         "y": 1,
         "yanchor": "bottom",
     }
-    return {"text": text, "showarrow": False, "font": {"size": 15}, **place}
+    return {"text": text, "showarrow": False, **place}
 
 
 def mark_diameter(layout: dict[str, Any], diameter: float | None, along: str, across: str) -> None:
@@ -90,7 +91,7 @@ def mark_diameter(layout: dict[str, Any], diameter: float | None, along: str, ac
         if at == "x"
         else {"xanchor": "right", "yanchor": "bottom", "yshift": 2}
     )
-    label = {"text": f"Δ = {diameter:.3g}: vacuous beyond", "font": {"color": VACUOUS, "size": 13}, "showarrow": False}
+    label = {"text": f"Δ = {diameter:.3g}: vacuous beyond", "font": {"color": VACUOUS}, "showarrow": False}
     layout.setdefault("shapes", []).append(line)
     layout.setdefault("annotations", []).append(
         label | references | anchors | {at: place, over: 1, "bgcolor": style.PAPER}

@@ -23,6 +23,12 @@ _BADGES = {
 # Pixels of the window that the sentence and the formula take from a chart.
 SENTENCE = 50
 _FORMULA = 140
+# The sentence has room for its longest, or the chart would jump as its words change. The formula shrinks to fit.
+_STYLE = """<style>
+.st-key-statement { min-height: 4.6rem }
+.st-key-formula { container-type: inline-size }
+.st-key-formula .katex { font-size: min(1.21em, 1.95cqw) }
+</style>"""
 
 
 def terms(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) -> None:
@@ -44,7 +50,7 @@ def terms(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) -> None
             height=-SENTENCE - _FORMULA,
             gestures=["click"],
         )
-        st.latex(formula(claim))
+        st.container(key="formula").latex(formula(claim))
 
 
 def over_lambda(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) -> None:
@@ -149,15 +155,13 @@ def sentence(report: Report, text: str) -> None:
         "clipped, standardised data": report.record.clipped,
         f"best of {report.settings.best_of}": report.settings.best_of > 1,
     }
-    badges = [f":{colour}-badge[:material/{icon}: **{report.standing.capitalize()}**]"]
-    badges += [f":gray-badge[{label}]" for label, applies in labels.items() if applies]
-    source = f":small[:gray[{plain(wording.source(report))}]]"
-    say(f"{' '.join(badges)} {source}  \n**{plain(text)}**")
+    standing = f":{colour}-badge[:material/{icon}: **{report.standing.capitalize()}**]"
+    badges = " ".join(f":gray-badge[{label}]" for label, applies in labels.items() if applies)
+    say(f"{standing} :small[:gray[{plain(wording.source(report))}]] {badges}  \n**{plain(text)}**")
 
 
 def say(markdown: str) -> None:
-    # With room for its longest, or the chart would jump as a slider changes the words.
-    st.html("<style>.st-key-statement { min-height: 4.6rem }</style>")
+    st.html(_STYLE)
     st.container(key="statement").markdown(markdown)
 
 

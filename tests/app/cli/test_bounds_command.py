@@ -1,0 +1,74 @@
+import json
+import shutil
+
+import pytest
+
+from app.cli.main import main
+from engine.bounds.stored import GUARANTEE, PREVIEWS
+from engine.gallery import GALLERY
+
+CIRCLE, MANIFOLD = GALLERY / "circle-vae", GALLERY / "manifold-vae"
+
+
+@pytest.fixture
+def bounds(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["slicescope", "bounds", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return ending.value.code or 0, *capsys.readouterr()
+
+    return run
+
+
+def test_json_holds_each_bound_as_the_sum_of_its_terms(bounds):
+    status, out, _ = bounds(CIRCLE, "--json", "--delta", 0.01)
+    found = json.loads(out)
+    assert (status, found["diameter"], found["standing"]) == (0, 3.8, "guarantee")
+    assert {(bound["quantity"], bound["method"]) for bound in found["bounds"]} == {
+        (quantity, method)
+        for quantity in ("reconstruction", "regeneration", "generation")
+        for method in ("held-out", "pac-bayes-bounded")
+    }
+    for bound in found["bounds"]:
+        assert bound["measured"] < bound["value"] == pytest.approx(sum(bound["terms"].values()))
+        assert bound["vacuous"] == (bound["value"] > 3.8)
+        assert bound["confidence"] == pytest.approx(0.99)
+
+
+def test_the_text_says_what_the_json_says(bounds):
+    options = [CIRCLE, "-n", 500, "--lambda", 300, "--k-star", 2, "--d-star", 2, "-a", 6, "--best-of", 3]
+    found, text = json.loads(bounds(*options, "--json")[1]), bounds(*options)[1]
+    assert text.startswith("Projection to 500 points")
+    assert len(found["bounds"]) == 9
+    assert all(sentence in text for sentence in [*found["notes"], *(bound["statement"] for bound in found["bounds"])])
+    assert found["bounds"][6]["a"] == 6
+    assert found["bounds"][6]["lambda"] == pytest.approx(300, rel=0.1)
+
+
+def test_an_unfinished_run_gets_a_preview_and_an_untrained_one_a_reason(bounds, tmp_path):
+    run = shutil.copytree(CIRCLE, tmp_path / "run")
+    (run / GUARANTEE).unlink()
+    assert bounds(run)[1].startswith("Preview from 256 validation points")
+    (run / PREVIEWS).unlink()
+    assert "no bounds yet" in bounds(run)[2]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([GALLERY / "nothing"], "no run at"),
+        ([CIRCLE, "--delta", 1], "delta"),
+        ([CIRCLE, "--delta", "nan"], "delta"),
+        ([CIRCLE, "--delta", 1e-320], "delta"),
+        ([CIRCLE, "--k-star", 2], "both"),
+        ([CIRCLE, "--k-star", -2, "--d-star", 1], "lipschitz"),
+        ([CIRCLE, "--k-star", 1e300, "--d-star", 1], "K*"),
+        ([CIRCLE, "-a", 5], "manifold"),
+        ([MANIFOLD, "--k-star", 2, "--d-star", 1], "known"),
+    ],
+)
+def test_a_mistake_gets_one_line(bounds, arguments, cause):
+    status, out, error = bounds(*arguments, "--json")
+    assert (status, out, error.count("\n")) == (1, "", 1)
+    assert cause in error
