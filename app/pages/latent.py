@@ -41,6 +41,7 @@ def show() -> None:
     if run.status and run.status.state != "finished":
         follow(news, 1.0, seen, key="snapshots")
 
+    draw: latent_walks.Picture
     with side:
         # Only the latest weights are kept, so only the map can go back in time.
         moment = moment_at(folder, time_slider(folder) if VIEW.value == "map" and not is_moving else None)

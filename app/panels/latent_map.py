@@ -31,7 +31,7 @@ MIN_DIST = Slider(
     "min_dist", "Minimum distance", 0.0, 1.0, Projection.min_dist, step=0.05, ends=("tight", "spread out")
 )
 SEED = Seed()
-LASSO = Field("lasso", "Lasso", (), read_indices, write_indices)
+LASSO = Field[tuple[int, ...]]("lasso", "Lasso", (), read_indices, write_indices)
 
 _PATIENCE_SECONDS = 0.4
 _MOST_IMAGES = 100

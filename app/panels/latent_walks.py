@@ -77,7 +77,13 @@ def coordinates(run: Run, moment: Moment) -> Picture:
         address().update({f"z{index + 1}": None for index in range(size)})
     pager, shown = _page("coordinate", size, _COORDINATES)
     sliders = [
-        Slider(f"z{index + 1}", f"z{index + 1}", *reach[index].tolist(), round(float(value), 2) or 0.0)
+        Slider(
+            f"z{index + 1}",
+            f"z{index + 1}",
+            float(reach[index, 0]),
+            float(reach[index, 1]),
+            round(float(value), 2) or 0.0,
+        )
         for index, value in enumerate(moment.snapshot.codes[example.value])
     ]
     panel(example, *pager, *sliders[shown.start : shown.stop])

@@ -57,7 +57,7 @@ def forget_tuning() -> None:
         address().update({"reg_weight": None})
 
 
-def form_like(config: RunConfig) -> dict[str, str]:
+def form_like(config: RunConfig) -> dict[str, str | None]:
     """The query that sets the form to a run's settings."""
     if config.data not in DATASETS:
         return {MODEL.key: config.model, DATA.key: OWN_DATA}

@@ -89,7 +89,7 @@ def final_settings(folder: Path) -> None:
     st.caption(
         f"It ended with {describe_settings({name: getattr(config, name) for name in LIVE if config.uses(name)})}."
     )
-    if st.button("New run like this…", type="primary", icon=":material/add:", width="stretch"):
+    if not presenting() and st.button("New run like this…", type="primary", icon=":material/add:", width="stretch"):
         open_run(None, resets=[STEP])
         address().update(form_like(read_record(folder).config))
         st.rerun()

@@ -15,7 +15,7 @@ def traverse(code: np.ndarray, coordinates: range, reach: np.ndarray, count: int
     """(coordinates, count, d): the code with one coordinate at a time swept over its `reach`, a row of (low, high)."""
     sweeps = np.tile(code, (len(coordinates), count, 1))
     for row, coordinate in enumerate(coordinates):
-        sweeps[row, :, coordinate] = np.linspace(*reach[coordinate], count)
+        sweeps[row, :, coordinate] = np.linspace(reach[coordinate, 0], reach[coordinate, 1], count)
     return sweeps
 
 
