@@ -25,8 +25,8 @@ CLEAR = "rgba(0,0,0,0)"
 X = DATA = "#2f7fe0"
 Y = GENERATED = "#e8890c"
 PRIOR = "#9a6a3a"
-VMF = "#0fa58f"
-POWER_SPHERICAL = "#c8438f"
+VMF = "#12b07f"
+POWER_SPHERICAL = "#b8309a"
 FAMILIES = {"vmf": VMF, "ps": POWER_SPHERICAL}
 FAMILY_NAMES = {"vmf": "von Mises-Fisher", "ps": "power spherical"}
 
@@ -56,14 +56,14 @@ GW_PART = "#7d5bd0"
 TERMS = {
     "reconstruction": "#3f5fc4",
     "kl": "#e3b81e",
-    "confidence": "#a5adbd",
-    "moment": "#6cc5e8",
-    "lipschitz": "#d1542c",
+    "confidence": "#a7b7c2",
+    "moment": "#6dc6f1",
+    "lipschitz": "#da591b",
     "prior": PRIOR,
 }
 
 # Classes of a data set and components of a prior, in order; they repeat after the tenth.
-LABELS = ("#4477cc", "#ee7733", "#228855", "#cc3355", "#9966dd", "#8c6239", "#ee99bb", "#8a92a3", "#bbbb33", "#55ccee")
+LABELS = ("#536ac0", "#dd6f30", "#26a071", "#ef3d61", "#9868fd", "#845a3d", "#f37bd0", "#978897", "#cbc82d", "#51cbfc")
 
 # For magnitudes, such as a cost over the sphere.
 MAGNITUDE = "Cividis"

@@ -75,8 +75,7 @@ def _circle() -> None:
     chart(
         "circle",
         circle_figure(scatter_directions(2, **mixture())),
-        caption="Each ray is a sampled direction θ, and the rim is thick where they are likely. "
-        f"{_comparison()} Drag a ◇ to move its location ε.",
+        caption=f"Each ray is a direction θ, and the rim is their density. {_comparison()} Drag the location ε (◇).",
         code=recipe(scatter_directions, _EACH.format("samples"), dimension=2, **mixture()),
         gestures=["drag"],
     )

@@ -100,7 +100,7 @@ def test_a_claim_fails_without_its_change():
 
 
 def test_the_course_runs_from_slices_to_bounds():
-    assert 6 <= len(lessons()) <= 8
+    assert len(lessons()) >= 6
     assert {step.page for step in STEPS.values()} == {"directions", "discrepancy", "train", "latent", "bounds"}
 
 

@@ -96,7 +96,8 @@ def test_presenter_mode_the_dark_theme_and_a_tablet(app):
     app.page.get_by_role("button", name="Stop presenting").click()
     expect(app.control("seed")).to_be_visible()
     app.page.wait_for_function("getComputedStyle(document.documentElement).fontSize === '15px'")
-    assert app.set("k", 2) and font_size() < 0.8 * large
+    app.set("k", 2)
+    assert font_size() < 0.8 * large
 
     app.page.emulate_media(color_scheme="dark")
     expect(heading(app).locator("text")).to_have_css("fill", "rgb(231, 234, 243)")

@@ -16,9 +16,14 @@ export function createLesson(parent) {
       const wasAnswered = card.querySelector(".onward")
       shown = JSON.stringify(content)
       card.replaceChildren(heading(content), ...("guess" in content ? answer(content) : question(content)))
+      // Captions say what to notice, which would give the answer away.
+      document.documentElement.classList.toggle("predicting", !("guess" in content))
       const flipped = wasAnswered && card.querySelector(".flip")
       if (focused) (flipped || card.querySelector(".onward, .choice")).focus({ preventScroll: true })
       focused = false
+    },
+    remove() {
+      if (!document.querySelector(".lesson")) document.documentElement.classList.remove("predicting")
     },
   }
 }
