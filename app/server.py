@@ -10,11 +10,13 @@ from importlib.resources import files
 import streamlit as st
 import uvicorn
 from fastapi import FastAPI, Request, Response
+from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from streamlit.web.bootstrap import load_config_options
 
 from app.access.gate import Gate
 from app.access.keys import Keys
+from app.demo.lazy import LazyDemo
 from app.services import background
 from app.settings import MB, Settings
 from app.ui.entry import main
@@ -28,20 +30,25 @@ def create_server(base_path: str = "") -> FastAPI:
     load_config_options(SETTINGS)
     pages = st.App(main, on_script_error=show_error)
     pages_lifespan = pages.lifespan()
+    settings = Settings.from_environment()
+    keys, importing = Keys.of(settings), threading.Thread(target=_import_pages, daemon=True)
+    demo = LazyDemo(f"{base_path}/demo", keys, importing.join)
 
     @asynccontextmanager
     async def lifespan(server: FastAPI) -> AsyncIterator[None]:
         async with pages_lifespan(server):
-            threading.Thread(target=_import_pages, daemon=True).start()
+            importing.start()
             with background():
-                yield
+                async with demo.lifespan:
+                    yield
 
     server = FastAPI(lifespan=lifespan, openapi_url=None)
     server.mount(f"{base_path}/assets", _assets())
+    server.add_route(f"{base_path}/demo", lambda _: RedirectResponse(f"{base_path}/demo/"))
+    server.mount(f"{base_path}/demo", demo)
     # Streamlit answers every path under its own, so it comes last.
     server.mount(base_path, pages)
-    settings = Settings.from_environment()
-    server.add_middleware(Gate, base_path, Keys.of(settings), settings)
+    server.add_middleware(Gate, base_path, keys, settings)
     return server
 
 

@@ -11,7 +11,7 @@ from app.access.callers import OWNER
 from app.settings import MB, Settings
 from engine.readers.limits import UPLOAD_BYTES
 
-MESSAGE_BYTES = 8 * MB  # of anything but an upload
+MESSAGE_BYTES = 4 * MB  # of anything but an upload
 _FORM_BYTES = 2_000  # what a form adds to its file
 _FILES_IN_A_TAB = 4
 _UPLOAD = re.compile(r"/demo/gradio_api/upload|/_stcore/upload_file/(?P<tab>[^/]+)/[^/]+")

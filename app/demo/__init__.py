@@ -1,0 +1,1 @@
+"""The Gradio demo at /demo, and its endpoints, which are the HTTP API."""
