@@ -80,7 +80,7 @@ def summarise_transport(
         costs = _distances(held_out[block], generated[block])
         _check_distances(costs, diameter, "the distances between held_out and generated")
         distances.append(transport_cost(costs))
-    return Transport(n=len(distances) * len(costs), mean=np.mean(distances), block_size=len(costs))
+    return Transport(n=len(distances) * len(costs), mean=sum(distances) / len(distances), block_size=len(costs))
 
 
 def equal_blocks(n: int, most: int) -> list[slice]:

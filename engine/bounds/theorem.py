@@ -43,8 +43,9 @@ def conditional_bound(
         raise ValueError(f"losses and kl need one value a point, but have the shapes {losses.shape} and {kl.shape}")
     if not np.isfinite(losses).all():
         raise ValueError("losses must be finite")
-    for name, numbers in {"kl": kl, "constant": constant, "distance": distance, "moment": moment}.items():
-        if not np.all(np.isfinite(numbers) & np.greater_equal(numbers, 0)):
+    sizes = [("kl", kl.min()), ("kl", kl.max()), ("constant", constant), ("distance", distance), ("moment", moment)]
+    for name, size in sizes:
+        if not 0 <= size < math.inf:
             raise ValueError(f"{name} must be finite and not negative")
     check_positive(lam=lam)
     check_delta(delta)

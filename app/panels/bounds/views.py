@@ -39,9 +39,8 @@ def terms(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) -> None
         if "method" in chosen.controls:
             chosen.controls["method"].set(method_of(figure["data"][click.trace], report))
         st.rerun()
-    _side(side, chosen, claim, "quantity", "method", "lam", "delta", "n", "a", "manifold")
+    _frame(chosen, claim, picture, side, "quantity", "method", "lam", "delta", "n", "a", "manifold")
     with picture:
-        sentence(report, wording.statement(report, claim))
         chart(
             "terms",
             figure,
@@ -54,70 +53,41 @@ def terms(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) -> None
 
 
 def over_lambda(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) -> None:
-    report, claim = chosen.report, chosen.claim(chosen.published)
-    _side(side, chosen, claim, "quantity", "lam", "delta", "n", "a")
+    claim = chosen.claim(chosen.published)
+    _frame(chosen, claim, picture, side, "quantity", "lam", "delta", "n", "a")
+    figure = lambda_figure(chosen.report, claim.quantity, claim.method)
+    caption = "A larger λ shrinks the KL term and swells the spread of the data. The best λ makes them equal."
+    code = _curve_recipe(chosen, claim, "terms['kl']", "over_lambda", f"report, {claim.method!r}")
     with picture:
-        sentence(report, wording.statement(report, claim))
-        chart(
-            "lambda",
-            lambda_figure(report, claim.quantity, claim.method),
-            caption="A larger λ shrinks the KL term and swells the spread of the data. The best λ makes them equal.",
-            code=chosen.recipe(
-                f"[{_each(claim)}.terms['kl'] for each in over_lambda(report, {claim.method!r})]",
-                "from engine.bounds.curves import over_lambda",
-            ),
-            height=-SENTENCE,
-        )
+        chart("lambda", figure, caption=caption, code=code, height=-SENTENCE)
 
 
 def over_n(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) -> None:
-    report, claim = chosen.report, chosen.claim()
-    _side(side, chosen, claim, "quantity", "method", "n", "lam", "delta", "a")
+    _frame(chosen, chosen.claim(), picture, side, "quantity", "method", "n", "lam", "delta", "a")
+    caption = "More data melts the sampling error away, but not the KL term: KL is a sum, and grows with n."
+    code = _curve_recipe(chosen, chosen.claim(), "terms['sampling']", "over_n", "report")
     with picture:
-        sentence(report, wording.statement(report, claim))
-        chart(
-            "n",
-            sample_size_figure(report, claim.quantity),
-            caption="More data melts the sampling error away, but not the KL term: KL is a sum, and grows with n.",
-            code=chosen.recipe(
-                f"[{_each(claim)}.terms['sampling'] for each in over_n(report)]",
-                "from engine.bounds.curves import over_n",
-            ),
-            height=-SENTENCE,
-        )
+        chart("n", sample_size_figure(chosen.report, chosen.quantity), caption=caption, code=code, height=-SENTENCE)
 
 
 def over_time(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) -> None:
-    report, claim = chosen.report, chosen.claim()
-    _side(side, chosen, claim, "quantity", "method", "lam", "delta", "n", "a")
+    _frame(chosen, chosen.claim(), picture, side, "quantity", "method", "lam", "delta", "n", "a")
+    figure = time_figure(curves.over_time(chosen.report, chosen.records), chosen.quantity)
+    caption = "Previews use a few validation points. The guarantee ★ comes once, at the end, from held-out data."
+    code = _curve_recipe(chosen, chosen.claim(), "value", "over_time", "report, records")
     with picture:
-        sentence(report, wording.statement(report, claim))
-        chart(
-            "time",
-            time_figure(curves.over_time(report, chosen.records), claim.quantity),
-            caption="Previews use a few validation points. The guarantee ★ comes once, at the end, from held-out data.",
-            code=chosen.recipe(
-                f"[{_each(claim)}.value for each in over_time(report, records)]",
-                "from engine.bounds.curves import over_time",
-            ),
-            height=-SENTENCE,
-        )
+        chart("time", figure, caption=caption, code=code, height=-SENTENCE)
 
 
 def triangle(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) -> None:
-    report, claim = chosen.report, chosen.report.claim("generation", chosen.method)
-    wide = chosen.run.record and not chosen.run.record.data.is_images and chosen.run.record.data.features > 2
-    _side(side, chosen, claim, "method", "lam", "delta", "n")
+    _frame(chosen, chosen.report.claim("generation", chosen.method), picture, side, "method", "lam", "delta", "n")
+    figure = triangle_figure(chosen.report, chosen.published, _images(chosen.run))
+    caption = "Each side is a Wasserstein distance. PAC-Bayes takes the detour, and adds up its two sides."
+    if chosen.run.record and not chosen.run.record.data.is_images and chosen.run.record.data.features > 2:
+        caption += " The clouds show the first two columns."
+    code = chosen.recipe(f"[report.claim(q, {chosen.published!r}).bound.value for q in {QUANTITIES[1:]}]")
     with picture:
-        sentence(report, wording.statement(report, claim))
-        chart(
-            "triangle",
-            triangle_figure(report, chosen.published, _images(chosen.run)),
-            caption="Each side is a Wasserstein distance. PAC-Bayes reaches the generated points by a detour, and adds "
-            "up its two sides." + (" The clouds show the first two columns." if wide else ""),
-            code=chosen.recipe(f"[report.claim(q, {chosen.published!r}).bound.value for q in {QUANTITIES[1:]}]"),
-            height=-SENTENCE,
-        )
+        chart("triangle", figure, caption=caption, code=code, height=-SENTENCE)
 
 
 def assumption(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) -> None:
@@ -136,7 +106,7 @@ def assumption(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) ->
         f"| {wording.upper(summary.decoder_constant)} |"
     )
     with picture:
-        sentence(report, f"The encoder provably stretches no distance more than {proven} times.")
+        _sentence(report, f"The encoder provably stretches no distance more than {proven} times.")
         chart(
             "assumption",
             assumption_figure(report),
@@ -146,7 +116,7 @@ def assumption(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) ->
         )
 
 
-def sentence(report: Report, text: str) -> None:
+def _sentence(report: Report, text: str) -> None:
     """Under badges that say what kind of figure this is, and of what model."""
     statistics, (colour, icon) = report.record.statistics, _BADGES[report.standing]
     labels = {
@@ -165,7 +135,10 @@ def say(markdown: str) -> None:
     st.container(key="statement").markdown(markdown)
 
 
-def _side(side: DeltaGenerator, chosen: Chosen, claim: Claim, *keys: str) -> None:
+def _frame(chosen: Chosen, claim: Claim, picture: DeltaGenerator, side: DeltaGenerator, *keys: str) -> None:
+    """What stands around a figure: the sentence about `claim` above it, and beside it the controls with these keys."""
+    with picture:
+        _sentence(chosen.report, wording.statement(chosen.report, claim))
     with side:
         chosen.panel(*keys)
         if not presenting():
@@ -183,5 +156,6 @@ def _images(run: Listed) -> list[np.ndarray]:
     return [history.read_examples(run.folder).values, snapshot.reconstructions, snapshot.samples]
 
 
-def _each(claim: Claim) -> str:
-    return f"each.claim({claim.quantity!r}, {claim.method!r}).bound"
+def _curve_recipe(chosen: Chosen, claim: Claim, part: str, curve: str, arguments: str) -> str:
+    numbers = f"[each.claim({claim.quantity!r}, {claim.method!r}).bound.{part} for each in {curve}({arguments})]"
+    return chosen.recipe(numbers, f"from engine.bounds.curves import {curve}")
