@@ -33,6 +33,7 @@ from engine.runs.files import RECORD, WEIGHTS, reading
 from engine.runs.folders import Listed, delete_run, describe, fresh_folder, list_runs, own_runs, rename_run
 from engine.runs.record import read_record
 from engine.runs.status import is_training
+from engine.sweeps.listing import own_sweeps, shipped_sweeps
 
 _SECONDS_TO_STOP = 15
 _PUBLISHED = ".published"  # in a run of the owner's. A zip of the run does without it.
@@ -52,6 +53,10 @@ class Workspace:
         own = {run.folder.name: run for run in (*list_runs(self.own), *([] if self.is_owner else self.published()))}
         shipped = (path.parent for path in sorted(GALLERY.glob(f"*/{RECORD}")))
         return own | {folder.name: _describe_shipped(folder) for folder in shipped if folder.name not in own}
+
+    def sweeps(self) -> dict[str, Path]:
+        """By id: for the owner those of the command line, and then the gallery's."""
+        return (own_sweeps() if self.is_owner else {}) | shipped_sweeps()
 
     def can_change(self, folder: Path) -> bool:
         return folder.parent == self.own

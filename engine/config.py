@@ -10,6 +10,7 @@ from engine.models.table import MODELS, REGULARISERS
 from engine.readers.selection import Selection
 
 LIVE_SETTINGS = ("kappa", "beta", "n_components", "reg_weight")
+SYMBOLS = {"kappa": "κ", "beta": "β", "n_components": "k", "reg_weight": "weight"}
 _DEFAULT_MODEL, _DEFAULT_DATA = "s-drae", "digits"
 _LARGEST_REFITTED_SIZE = 128
 _MARKS_OF_A_WHOLE_CONFIG = {"steps", "epochs", "network", "width", "depth", "channels", "reg_weight", "threads"}

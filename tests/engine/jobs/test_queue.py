@@ -1,7 +1,5 @@
 import os
 import signal
-import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -14,27 +12,9 @@ from engine.runs.files import STATUS
 from engine.runs.status import is_training, read_status
 from engine.training.trainer import train
 from tests.waiting import eventually
+from tests.workers import ThreadWorker
 
 ENDLESS = 10**7
-
-
-class ThreadWorker:
-    """A second kind of worker, which starts in no time."""
-
-    def __init__(self):
-        self.alive, self.pool, self.stop = True, ThreadPoolExecutor(1), threading.Event()
-
-    def train(self, folder):
-        self.stop.clear()
-        return self.pool.submit(lambda: train(folder, interrupt=self.stop.is_set).state)
-
-    def interrupt(self):
-        self.stop.set()
-
-    def close(self):
-        self.interrupt()
-        self.pool.shutdown()
-        self.alive = False
 
 
 @pytest.fixture
