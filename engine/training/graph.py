@@ -46,7 +46,7 @@ class Replayed:
             graph.register_generator_state(self._generator)
             with torch.cuda.graph(graph, stream=self._stream):
                 self._step()
-        except RuntimeError as error:
+        except Exception as error:  # a real fault of the step will show again when it runs eagerly
             log.warning("The step cannot be captured as a CUDA graph, so it runs eagerly: %s", error)
             # A capture that broke off leaves its stream current, and the generator's state marked as being captured.
             torch.cuda.set_stream(usual_stream)

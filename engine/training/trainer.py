@@ -130,7 +130,7 @@ class _Trainer:
             with files.reading(folder / files.CHECKPOINT):
                 self.learner.restore(tensors)
         history.rewind(folder, step if tensors else -1)
-        for draft in (*folder.glob(files.DRAFTS), *(folder / files.SNAPSHOTS).glob(files.DRAFTS)):
+        for draft in list(folder.rglob(files.DRAFTS)):
             with suppress(FileNotFoundError):
                 if time.time() - draft.stat().st_mtime > 1:  # a fresh one may be a page's, on its way to its name
                     draft.unlink()
