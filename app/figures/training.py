@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from app.figures import style
+from engine.config import SYMBOLS
 from engine.latent.layout import Layout
 from engine.models.table import MODELS
 from engine.runs.control import Change
 from engine.runs.history import Metrics, Snapshot
 from engine.runs.record import RunRecord
 
-SYMBOLS = {"kappa": "κ", "beta": "β", "n_components": "k", "reg_weight": "weight"}
 _BINS = 24
 _ONES_AND_THREES = [digit * 10.0**power for power in range(-9, 10) for digit in (1, 3)]
 _ONE_MARK = 0.06  # changes within this share of the axis, such as those of one drag, share a label
@@ -26,6 +26,7 @@ def loss_figure(record: RunRecord, metrics: Sequence[Metrics], compact: bool = F
         ("loss", "total", {"color": style.INK, "width": 1.2}),
         ("reconstruction", "reconstruction", {"color": style.TERMS["reconstruction"], "width": 2}),
         ("validation_reconstruction", validation, {"color": style.TERMS["reconstruction"], "width": 2, "dash": "dot"}),
+        *([("l1", "L1", {"color": style.TERMS["moment"], "width": 2})] if record.config.l1_weight else []),
         ("regulariser", regulariser, {"color": style.TERMS["prior"], "width": 2}),
     )
     traces = [
@@ -44,18 +45,34 @@ def loss_figure(record: RunRecord, metrics: Sequence[Metrics], compact: bool = F
     # Plotly's legend would wrap, and take half of a small picture.
     key = "  ".join(
         f"<span style='color:{line['color']}'>{'···' if 'dash' in line else '━'}</span> {name}"
-        for _, name, line in curves[:3]
+        for _, name, line in curves[:-1]
     )
     corner = {"x": 1, "y": 1, "xref": "paper", "yref": "paper", "xanchor": "right", "yanchor": "bottom"}
     return style.figure(
         traces,
         xaxis=style.axis("step", anchor="y2", rangemode="tozero", tickformat=",~f"),
-        yaxis=style.axis("loss", domain=[0.42, 1], **_scale(traces[:3])),
-        yaxis2=style.axis(regulariser.split(",")[0].split()[-1], domain=[0, 0.36], **_scale(traces[3:])),
+        yaxis=style.axis("loss", domain=[0.42, 1], **_scale(traces[:-1])),
+        yaxis2=style.axis(regulariser.split(",")[0].split()[-1], domain=[0, 0.36], **_scale(traces[-1:])),
         hovermode="x",
         showlegend=not compact,
         annotations=[{"text": key, "showarrow": False, "font": {"size": 12}, **corner}] if compact else [],
     )
+
+
+def with_quality(losses: style.Figure, metrics: Sequence[Metrics]) -> style.Figure:
+    """The full-size loss figure under a panel of the running Fréchet distance, if the run's data has one."""
+    if not (points := [(row["step"], row["validation_frechet"]) for row in metrics if "validation_frechet" in row]):
+        return losses
+    x, y = np.array(points).T
+    trace = {"type": "scatter", "mode": "lines+markers", "name": "Fréchet distance of the samples", "x": x, "y": y}
+    trace |= {"yaxis": "y3", "line": {"color": style.GENERATED, "width": 2}, "marker": {"size": 4}}
+    layout = losses["layout"]
+    panels = {
+        "yaxis3": style.axis("Fréchet", domain=[0.72, 1], **_scale([trace])),
+        "yaxis": layout["yaxis"] | {"domain": [0.3, 0.67]},
+        "yaxis2": layout["yaxis2"] | {"domain": [0, 0.25]},
+    }
+    return style.figure([*losses["data"], trace], **layout | panels)
 
 
 def _scale(traces: Sequence[style.Trace]) -> dict[str, object]:

@@ -12,6 +12,7 @@ from engine.bounds.gaussians import distance_to_prior, kl_to_prior
 from engine.bounds.lipschitz import sampled_constant
 from engine.bounds.statistics import Baselines, Pictures, Statistics, Transport, VaeSummary
 from engine.data.spec import Manifold
+from engine.models.priors import place
 
 # The noises tried on a deterministic encoder, as shares of the width of the prior's components.
 _NOISE_SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 0.35, 1 / 2, 0.7, 1.0)
@@ -33,7 +34,8 @@ class Vae:
     decoder_constant: float
     """A proven K_θ."""
     prior: tuple[Tensor, Tensor] | None = None
-    """The means and the σs, each (k, latent size), of equally likely Gaussians. N(0, I) if not given."""
+    """The means and the σs, each (k, latent size), of equally likely Gaussians. N(0, I) if not given.
+    For full covariances, give their square roots in place of the σs."""
 
 
 @torch.no_grad()
@@ -81,7 +83,8 @@ def measure(
         losses = summarise_losses(_norms(sample - _decode(vae, mean, sample)), diameter)
 
     component = torch.randint(len(prior[0]), (len(sample),), generator=generator)
-    generated = _decode(vae, _draw(prior[0][component], prior[1][component], generator), sample)
+    shake = torch.randn(mean.shape, generator=generator, dtype=prior[0].dtype)
+    generated = _decode(vae, place(*prior, component, shake), sample)
     regenerated = None if training is None else _decode(vae, _draw(*_encode(vae, training), generator), sample)
     half, probes = min(len(sample) // 2, _COMPARED_POINTS), min(math.ceil(len(sample) / 32), 128)
     return Statistics(
@@ -116,7 +119,8 @@ def choose_noise(vae: Vae, validation: Tensor, *, width: float, generator: torch
         loss = _norms(validation - _decode(vae, mean + noise * shake, validation)).mean()
         return float(loss + width * (kl_to_prior(mean, torch.full_like(mean, noise), *prior).mean() / 2).sqrt())
 
-    return min((share * float(prior[1].mean()) for share in _NOISE_SHARES), key=core)
+    widths = prior[1] if prior[1].ndim == 2 else torch.linalg.svdvals(prior[1])
+    return min((share * float(widths.mean()) for share in _NOISE_SHARES), key=core)
 
 
 def measure_baselines(sample: Tensor, training: Tensor, generator: torch.Generator) -> Baselines:

@@ -1,8 +1,9 @@
 import math
 
+import ot
 import pytest
 import torch
-from torch.distributions import Categorical, Independent, MixtureSameFamily, Normal, kl_divergence
+from torch.distributions import Categorical, Independent, MixtureSameFamily, MultivariateNormal, Normal, kl_divergence
 
 from engine.bounds.gaussians import distance_to_prior, kl_to_prior
 
@@ -39,3 +40,22 @@ def test_distance_to_the_standard_prior_worked_by_hand():
 def test_distance_to_a_mixture_fills_each_component_and_not_just_the_nearest():
     mean, components = torch.tensor([[0.0], [1.0]]), torch.tensor([[0.0], [10.0]])
     assert distance_to_prior(mean, torch.ones(2, 1), components, torch.ones(2, 1)) == pytest.approx(4.5)
+
+
+def test_full_covariances_against_torch_and_pot(generator):
+    mean, std = (values.double() for values in gaussians(1, generator))
+    centre, root = (torch.randn(shape, generator=generator).double() for shape in [(1, 3), (1, 3, 3)])
+    ours, theirs = std.square().diag_embed(), root @ root.mT
+    exact = kl_divergence(MultivariateNormal(mean, ours), MultivariateNormal(centre, theirs))
+    torch.testing.assert_close(kl_to_prior(mean, std, centre, root), exact)
+    distance = distance_to_prior(mean, std, centre, root)
+    assert distance == pytest.approx(math.hypot((mean - centre).norm(), (std.diag_embed() - root).norm()))
+    assert distance >= ot.gaussian.bures_wasserstein_distance(mean[0], centre[0], ours[0], theirs[0])
+
+
+def test_diagonal_roots_are_the_same_as_deviations(generator):
+    posteriors, (centres, stds) = gaussians(20, generator), gaussians(4, generator)
+    for measure in kl_to_prior, distance_to_prior:
+        torch.testing.assert_close(
+            measure(*posteriors, centres, stds.diag_embed()), measure(*posteriors, centres, stds)
+        )
