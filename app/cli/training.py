@@ -1,4 +1,4 @@
-"""What `train` and `resume` share: the progress bars, and a clean stop on Ctrl-C."""
+"""What the commands that train share: the progress bars, and a clean stop on Ctrl-C."""
 
 import shlex
 import signal
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def _bar(*columns: progress.ProgressColumn) -> Iterator[progress.Progress]:
+def progress_bar(*columns: progress.ProgressColumn) -> Iterator[progress.Progress]:
     title = progress.TextColumn("{task.description}", markup=False)
     bar = progress.Progress(title, progress.BarColumn(), *columns, console=Console(stderr=True), refresh_per_second=4)
     try:
@@ -40,12 +40,12 @@ def download_bar() -> Iterator[Callable[[str, int, int | None], None]]:
             tasks[name] = bar.add_task(name, total=size)
         bar.update(tasks[name], completed=done)
 
-    with _bar(progress.DownloadColumn()) as bar:
+    with progress_bar(progress.DownloadColumn()) as bar:
         yield show
 
 
 @contextmanager
-def _caught_signals() -> Iterator[threading.Event]:
+def caught_signals() -> Iterator[threading.Event]:
     """The first Ctrl-C asks the trainer to save and return. A second one is handled as usual."""
     caught = threading.Event()
 
@@ -76,7 +76,7 @@ def train_in_view(folder: Path, device: str | None = None, dataset: "Dataset | N
         bar.update(task, description=description, completed=status.step, total=status.total_steps)
 
     control.play(folder)
-    with _bar(progress.MofNCompleteColumn(), progress.TimeRemainingColumn()) as bar, _caught_signals() as caught:
+    with progress_bar(progress.MofNCompleteColumn(), progress.TimeRemainingColumn()) as bar, caught_signals() as caught:
         task = bar.add_task("")
         status = train(folder, interrupt=caught.is_set, on_status=show, device=device, dataset=dataset)
 

@@ -8,7 +8,7 @@ import streamlit as st
 from app.figures import style
 from app.figures.bounds.curves import time_figure
 from app.figures.latent import map_figure, map_table, prior_outlines
-from app.figures.training import directions_figure, loss_figure, with_marks
+from app.figures.training import directions_figure, loss_figure, with_marks, with_quality
 from app.figures.values import Group
 from app.panels.moment import Moment, values_chart
 from app.ui import chart
@@ -106,9 +106,11 @@ def codes(moment: Moment, small: bool = False) -> None:
 
 def losses(moment: Moment, small: bool = False) -> None:
     term = MODELS[moment.record.config.model].term.label
+    metrics = read_metrics(moment.folder)
+    figure = loss_figure(moment.record, metrics, compact=small)
     chart(
         "losses",
-        _marked(loss_figure(moment.record, read_metrics(moment.folder), compact=small), moment),
+        _marked(figure if small else with_quality(figure, metrics), moment),
         code=run_recipe(
             moment.folder,
             "from engine.runs.history import read_metrics",

@@ -65,10 +65,11 @@ def folder_code(folder: Path) -> tuple[str, str]:
 
 def follow(look: Callable[[], object], seconds: float, seen: object, key: str) -> None:
     """Runs the page again once `look()` gives something other than `seen`, which the page is about to show."""
-    drawing = [True]
+    drawing, workspace = [True], current_workspace()
 
-    @st.fragment(run_every=seconds)
+    @st.fragment(run_every=workspace.pace(seconds))
     def watch() -> None:
+        workspace.pace(seconds)  # still watching
         with suppress(ValueError, OSError):  # such as a run that has been deleted: the page will say so
             if drawing or look() == seen:
                 return

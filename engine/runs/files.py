@@ -44,14 +44,14 @@ def write_atomically(path: Path, content: bytes | str, durable: bool = False) ->
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[Path]:
+def reading(path: Path, kind: str = "run") -> Iterator[Path]:
     """Turns whatever is wrong with a file of a run into a `ValueError` that names it."""
     try:
         yield path
     except FileNotFoundError as error:
-        raise ValueError(f"the run is damaged: {path.name} is missing") from error
+        raise ValueError(f"the {kind} is damaged: {path.name} is missing") from error
     except (ValueError, KeyError, TypeError, EOFError, SafetensorError, zipfile.BadZipFile, zlib.error) as error:
-        raise ValueError(f"the run is damaged: {path.name} cannot be read ({explain(error)[:200]})") from error
+        raise ValueError(f"the {kind} is damaged: {path.name} cannot be read ({explain(error)[:200]})") from error
 
 
 def write_arrays(path: Path, arrays: Mapping[str, np.ndarray | None]) -> None:

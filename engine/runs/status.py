@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from engine.runs.files import STATUS, brief_lock, reading, write_atomically
 
 State = Literal["created", "running", "paused", "stopped", "interrupted", "failed", "finished"]
+DIVERGED = "the loss diverged"
 
 
 class Status(BaseModel):
@@ -23,6 +24,11 @@ class Status(BaseModel):
     seconds: float = 0.0  # spent training: pauses do not count
     device: str = ""  # in words, once training has begun
     reason: str = ""  # why it failed
+
+    @property
+    def has_diverged(self) -> bool:
+        """Of all failures, the one that would happen again."""
+        return self.state == "failed" and self.reason.startswith(DIVERGED)
 
 
 def read_status(folder: Path) -> Status:

@@ -22,12 +22,24 @@ class Interval:
     def excludes_zero(self) -> bool:
         return self.margin is not None and abs(self.mean) > self.margin
 
-    def __str__(self) -> str:
-        """The margin to two digits and the mean to match, which has four at most."""
+    @property
+    def decimals(self) -> int:
+        """Enough for two digits of the margin, but for no more than four of the mean."""
         size = max(self.margin or 0, abs(self.mean) / (100 if self.margin else 10)) or 1
-        decimals = max(0, 1 - math.floor(math.log10(size)))
-        mean = f"{self.mean:.{decimals}f}".replace("-", "−")
+        return max(0, 1 - math.floor(math.log10(size)))
+
+    def text(self, decimals: int) -> str:
+        mean = f"{self.mean:z.{decimals}f}".replace("-", "−")
         return mean if self.margin is None else f"{mean} ± {self.margin:.{decimals}f}"
+
+    def __str__(self) -> str:
+        return self.text(self.decimals)
+
+
+def as_column(intervals: Mapping[str, Interval]) -> dict[str, str]:
+    """In words, all with the same decimals."""
+    decimals = statistics.median_low([interval.decimals for interval in intervals.values()] or [0])
+    return {label: interval.text(decimals) for label, interval in intervals.items()}
 
 
 def mean_interval(values: Collection[float], level: float = LEVEL) -> Interval | None:

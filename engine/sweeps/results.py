@@ -81,7 +81,7 @@ def run_folder(sweep: Path, config: RunConfig) -> Path:
 
 
 def read_results(folder: Path) -> Results:
-    with reading(folder / RESULTS) as path:
+    with reading(folder / RESULTS, "sweep") as path:
         fields = json.loads(path.read_bytes())
         if fields["format"] <= FORMAT:
             return Results.model_validate(fields)
@@ -93,7 +93,7 @@ def write_results(folder: Path, results: Results) -> None:
 
 
 def read_samples(folder: Path) -> dict[str, np.ndarray]:
-    with reading(folder / SAMPLES) as path:
+    with reading(folder / SAMPLES, "sweep") as path:
         return read_arrays(path) if path.exists() else {}
 
 

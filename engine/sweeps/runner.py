@@ -153,9 +153,9 @@ def _record(job: _Job, ended: Future[str], dataset: Dataset, folder: Path) -> No
     except OSError as error:
         raise ValueError(f"the run {job.name} was cut off: {explain(error)}") from error
     status = read_status(job.folder)
-    if status.state != "finished" and "diverged" not in status.reason:
+    if status.state != "finished" and not status.has_diverged:
         raise ValueError(f"the run {job.name} did not finish: {status.reason or f'it was {status.state}'}")
-    run = None if ("diverged" in status.reason) else load_run(job.folder)
+    run = None if status.has_diverged else load_run(job.folder)
     if job.is_trial:
         job.entry.trials.append(measure_trial(run, dataset) if run else Trial(reg_weight=job.config.reg_weight))
         return

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.config import SYMBOLS, RunConfig
 from engine.models.table import MODELS
-from engine.sweeps.intervals import Interval, mean_interval, paired_interval
+from engine.sweeps.intervals import Interval, as_column, mean_interval, paired_interval
 from engine.sweeps.measures import MEASURES, PUBLISHED
 from engine.sweeps.results import REAL, Entry, Results, read_results, read_samples
 from engine.sweeps.tuning import is_at_edge
@@ -78,13 +78,13 @@ class Table:
         }
 
     def curves(self) -> dict[str, np.ndarray]:
-        """Rows of CPU seconds and the running Fréchet distance, each the mean over the seeds."""
+        """Rows of CPU seconds and the running Fréchet distance, each the mean over the seeds, from step 1 on."""
         found = {}
         for label, entry in self.rows.items():
             if curves := [outcome.curve for outcome in entry.outcomes if outcome.curve]:
                 # A run that was paused, or kept other snapshots, has other moments.
                 alike = [curve for curve in curves if len(curve) == len(curves[0])]
-                found[label] = np.mean(alike, axis=0)
+                found[label] = np.mean(alike, axis=0)[1:]
         return found
 
     def samples(self) -> dict[str, np.ndarray]:
@@ -94,13 +94,13 @@ class Table:
 
     def cells(self) -> list[list[str]]:
         """The whole table in words, its header first."""
-        means = {name: self.means(name) for name in self.measures}
+        means = {name: as_column(self.means(name)) for name in self.measures}
         header = ["Model", *(MEASURES[name].label for name in means), "Weight", "Seeds", "Paper: MNIST FID / error"]
         lines = [header]
         for label, entry in self.rows.items():
             diverged = sum(not outcome.figures for outcome in entry.outcomes)
             seeds = f"{len(entry.outcomes) - diverged}" + f" (+{diverged} diverged)" * bool(diverged)
-            figures = (str(column.get(label, "–")) for column in means.values())
+            figures = (column.get(label, "–") for column in means.values())
             published = str(PUBLISHED.get(entry.config.model, "–"))
             lines.append([label, *figures, f"{entry.chosen.reg_weight:g}", seeds, published])
         return lines

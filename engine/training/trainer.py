@@ -15,7 +15,7 @@ from engine.errors import explain
 from engine.evaluation.quality import running_frechet
 from engine.runs import control, files, history
 from engine.runs.run import Run, load_run
-from engine.runs.status import State, Status, read_status, training_lock, write_status
+from engine.runs.status import DIVERGED, State, Status, read_status, training_lock, write_status
 from engine.runs.weights import read_tensors, write_tensors, write_weights
 from engine.training.device import choose_device, computing_on, describe_device
 from engine.training.learner import Learner
@@ -66,7 +66,7 @@ def train(
 
 def _reason(error: Exception) -> str | None:
     if isinstance(error, Diverged):
-        return f"the loss diverged by step {error}; try a lower learning rate or reg_weight"
+        return f"{DIVERGED} by step {error}; try a lower learning rate or reg_weight"
     if isinstance(error, torch.OutOfMemoryError):
         return "the GPU ran out of memory; try a smaller batch or network, or resume on the CPU"
     if isinstance(error, MemoryError) or "can't allocate memory" in str(error):
