@@ -5,8 +5,9 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from app.access.rates import Audience
 from app.access.storage import Storage
 from app.settings import Settings
 from engine.home import home
@@ -27,6 +28,7 @@ class Services:
     umap: BackgroundUmap
     storage: Storage
     comparing: threading.Semaphore  # visitors' comparisons take turns
+    audience: Audience = field(default_factory=Audience)
 
 
 _running: list[Services] = []

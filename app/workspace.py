@@ -151,6 +151,10 @@ class Workspace:
     def make_room(self, size: int) -> None:
         """To be called before so many bytes are stored."""
 
+    def pace(self, seconds: float) -> float:
+        """How long a live page waits between two looks, if it would like to wait `seconds`."""
+        return seconds
+
     @contextmanager
     def _starting(self, folder: Path) -> Iterator[None]:
         yield
@@ -208,6 +212,9 @@ class VisitorWorkspace(Workspace):
     def make_room(self, size: int) -> None:
         services().storage.check_room(self.name, size)
         services().storage.promise(self.name)
+
+    def pace(self, seconds: float) -> float:
+        return max(seconds, services().audience.pace(self.name))
 
     @contextmanager
     def _starting(self, folder: Path) -> Iterator[None]:

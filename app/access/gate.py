@@ -19,6 +19,7 @@ from app.access.callers import CALLER_HEADER, OWNER, STRANGER
 from app.access.keys import VISITOR_COOKIE, Keys, matches, new_secret, visitor_name
 from app.access.rates import Bucket, Rates
 from app.access.sizes import check_size
+from app.services import services
 from app.settings import Settings
 
 _HEALTH = "/_stcore/health"
@@ -88,6 +89,8 @@ class Gate:
                 await asyncio.sleep(wait)
             return message
 
+        if caller != OWNER:
+            services().queue.make_way()
         # A browser that keeps no cookies has a workspace for as long as it stays connected.
         _name(connection, new_secret() if caller == STRANGER else caller)
         await self._app(connection.scope, paced, send)

@@ -1,5 +1,6 @@
 """How often a caller may ask. No address is counted, as a whole class may share one."""
 
+import threading
 import time
 
 from cachetools import TTLCache
@@ -8,6 +9,8 @@ from app.access.callers import OWNER, STRANGER
 from app.settings import Settings
 
 BURST_SECONDS = 10
+_REDRAWS = 15  # a second, of live pages, for all visitors together
+_SLOWEST_SECONDS = 25
 
 
 class Bucket:
@@ -48,3 +51,17 @@ class Rates:
         own.take()
         self._server.take()
         return 0
+
+
+class Audience:
+    """The visitors who are watching something change. The more they are, the less often each page looks."""
+
+    def __init__(self) -> None:
+        self._watching: TTLCache[str, None] = TTLCache(100_000, ttl=_SLOWEST_SECONDS + 5)
+        self._lock = threading.Lock()
+
+    def pace(self, visitor: str) -> float:
+        """Counts the visitor in, and gives the least seconds between two looks."""
+        with self._lock:
+            self._watching[visitor] = None
+            return min(_SLOWEST_SECONDS, len(self._watching) / _REDRAWS)

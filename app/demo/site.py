@@ -41,6 +41,7 @@ async def running_demo(path: str, keys: Keys) -> AsyncIterator[ASGIApp]:
         root_path=path,
         theme=_THEME,
         css_paths=Path(__file__).with_name("demo.css"),
+        head=f'<link rel="icon" href="{path.removesuffix("demo")}assets/icon.svg">',
         footer_links=["api"],
         show_error=False,
         ssr_mode=False,

@@ -16,7 +16,7 @@ from app.figures import comparison as comparison_figures
 from app.figures import style
 from app.figures.bounds.bars import terms_figure
 from app.figures.directions import circle_figure, sphere_figure
-from app.figures.values import Group, values_figure
+from app.figures.values import Group, side_by_side, values_figure
 from app.services import services
 from engine import bounds
 from engine.bounds import Report, wording
@@ -64,8 +64,8 @@ def lay_out(blocks: gr.Blocks) -> None:
 
     with gr.Tab("Bounds") as tab:
         with gr.Row():
-            delta = gr.Slider(0.001, 0.5, bounds.Settings().delta, step=0.001, label="Chance of failure δ", buttons=[])
-            controls = [_run_menu(tab, "circle-vae"), delta]
+            menu, delta = _run_menu(tab, "circle-vae"), bounds.Settings().delta
+            controls = [menu, gr.Slider(0.001, 0.5, delta, step=0.001, label="Chance of failure δ", buttons=[])]
         _follow([tab.select], _bounds, controls, [_plot(), gr.HTML()])
 
 
@@ -104,9 +104,9 @@ def _generated(request: gr.Request, run: str, seed: Seed) -> list[Any]:
     model = workspace(request).load(run_folder(request, run))
     spec, examples, generator = model.data, read_examples(model.folder).values, torch.Generator().manual_seed(seed)
     samples = model.sample(4 * _ACROSS if spec.is_images else 500, generator).numpy()
-    shown = examples[torch.randperm(len(examples), generator=generator)[: _ACROSS if spec.is_images else 500].numpy()]
+    shown = examples[torch.randperm(len(examples), generator=generator).numpy()][: len(samples) // 2]
     rebuilt = model.decode(model.encode(shown / 255 if spec.is_images else shown)).numpy()
-    both = [Group("data", shown, style.DATA), Group("rebuilt", rebuilt, style.GENERATED)]
+    both = side_by_side(shown, rebuilt, _ACROSS if spec.is_images else len(shown))
     return [
         _drawn(values_figure(spec, [Group("generated", samples, style.GENERATED)], _ACROSS, examples), "Samples"),
         _drawn(values_figure(spec, both, _ACROSS), "Reconstructions"),
@@ -136,7 +136,7 @@ def _run_menu(tab: gr.Tab, default: str) -> gr.Dropdown:
 
 
 def _kappa(power: float) -> gr.Slider:
-    return gr.Slider(*_POWERS, power, step=0.1, label="Concentration κ, as a power of 10", buttons=[])
+    return gr.Slider(*_POWERS, power, step=0.1, label="Concentration, log₁₀ κ", buttons=[])
 
 
 def _plot() -> gr.Plot:

@@ -26,6 +26,13 @@ class Group:
     joined: bool = False  # points in order along a path
 
 
+def side_by_side(data: np.ndarray, rebuilt: np.ndarray, across: int) -> list[Group]:
+    """Each `across` examples, and then their reconstructions."""
+    kinds = (("data", data[: len(rebuilt)], style.DATA), ("rebuilt", rebuilt, style.GENERATED))
+    starts = range(0, len(rebuilt), across)
+    return [Group(name, values[start : start + across], colour) for start in starts for name, values, colour in kinds]
+
+
 def values_figure(
     spec: DataSpec, groups: Sequence[Group], across: int = 8, backdrop: np.ndarray | None = None
 ) -> style.Figure:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import streamlit as st
+from cachetools.func import lru_cache
 
 from app.figures.cosines import cosine_figure
 from app.figures.directions import circle_figure, sphere_figure
@@ -10,7 +11,7 @@ from app.figures.samplers import timing_figure
 from app.ui import Choice, Click, Drag, Field, Seed, Slider, Tabs, Toggle, chart, gesture, panel, recipe, stage
 from app.ui.lists import read_places, read_weights, write_numbers, write_places
 from engine.directions.cosines import sample_cosines
-from engine.directions.places import locations, move_nearest
+from engine.directions.places import Place, locations, move_nearest
 from engine.directions.scatter import scatter_directions
 from engine.directions.timing import time_samplers
 
@@ -26,8 +27,8 @@ MATCH = Choice(
 SAMPLES = Slider("n", "Samples", 10, 2000, 200, log=True)
 DIMENSION = Slider("d", "Dimension", 2, 1024, 16, log=True, play=True)
 ZOOM = Toggle("zoom", "Zoom to the samples")
-WEIGHTS = Field("weights", "Weights", (), read_weights, write_numbers, placeholder="equal; or such as 3, 1, 1")
-PLACES = Field(
+WEIGHTS: Field[tuple[float, ...]] = Field("weights", "Weights", (), read_weights, write_numbers, placeholder="equal; or such as 3, 1, 1")
+PLACES: Field[tuple[Place, ...]] = Field(
     "locations",
     "Locations, in degrees",
     (),
@@ -39,6 +40,8 @@ PLACES = Field(
 SEED = Seed()
 
 _EACH = "{{name: family.{} for name, family in result.families.items()}}"
+# A class asks the same questions.
+_scatter, _cosines = lru_cache(maxsize=64)(scatter_directions), lru_cache(maxsize=64)(sample_cosines)
 
 
 def show() -> None:
@@ -74,7 +77,7 @@ def _move_location() -> None:
 def _circle() -> None:
     chart(
         "circle",
-        circle_figure(scatter_directions(2, **mixture())),
+        circle_figure(_scatter(2, **mixture())),
         caption=f"Each ray is a direction θ, and the rim is their density. {_comparison()} Drag the location ε (◇).",
         code=recipe(scatter_directions, _EACH.format("samples"), dimension=2, **mixture()),
         gestures=["drag"],
@@ -84,7 +87,7 @@ def _circle() -> None:
 def _sphere() -> None:
     chart(
         "sphere",
-        sphere_figure(scatter_directions(3, **mixture())),
+        sphere_figure(_scatter(3, **mixture())),
         caption="Each dot is a sampled direction θ, and the colour is deep where they are likely. "
         "Drag to turn the globes; click to move the nearest location ε.",
         code=recipe(scatter_directions, _EACH.format("samples"), dimension=3, **mixture()),
@@ -95,7 +98,7 @@ def _sphere() -> None:
 def _cosine() -> None:
     chart(
         "cosine",
-        cosine_figure(sample_cosines(DIMENSION.value, **sampling()), ZOOM.value),
+        cosine_figure(_cosines(DIMENSION.value, **sampling()), ZOOM.value),
         caption="In many dimensions nearly every direction is at right angles to ε (cosine 0), "
         "so the same κ pulls them less: it must grow with the dimension.",
         code=recipe(sample_cosines, _EACH.format("histogram"), dimension=DIMENSION.value, **sampling()),
@@ -103,7 +106,7 @@ def _cosine() -> None:
 
 
 def _speed() -> None:
-    settings = {"dimension": DIMENSION.value, "kappa": KAPPA.value, "n_samples": SAMPLES.value}
+    settings: dict[str, Any] = {"dimension": DIMENSION.value, "kappa": KAPPA.value, "n_samples": SAMPLES.value}
     method = "draws and rejects until it has enough" if DIMENSION.value > 3 else "has a shortcut in 2 and 3 dimensions"
     chart(
         "speed",

@@ -1,6 +1,5 @@
 """The map of the Latent page: how it is flattened, and what lies under the pointer or in a lasso."""
 
-import functools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
+from cachetools.func import lru_cache
 
 from app.figures import style
 from app.figures.latent import map_figure, map_table, prior_outlines, trace_members
@@ -193,6 +193,6 @@ def _prior_thumbnails(run: Run, step: int) -> list[str]:
     return thumbnails(_decoded_prior(run, step), style.GENERATED)
 
 
-@functools.lru_cache(maxsize=4)
+@lru_cache(maxsize=4)
 def _thumbnails(folder: Path) -> list[str]:
     return thumbnails(read_examples(folder).values, style.DATA)

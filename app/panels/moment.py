@@ -1,13 +1,13 @@
 """A run at the step that the time slider names, as the Train and Latent pages show it."""
 
 import bisect
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from cachetools.func import lru_cache
 
 from app.figures.values import Group, values_figure, values_table
 from app.ui import Slider, chart, panel
@@ -97,4 +97,4 @@ def values_chart(
     chart(key, figure, caption=caption, data=lambda: values_table(data, groups), **settings)
 
 
-_examples = functools.lru_cache(maxsize=8)(read_examples)
+_examples = lru_cache(maxsize=8)(read_examples)

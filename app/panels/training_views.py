@@ -1,21 +1,24 @@
 """The pictures of the Train page. Each is drawn small in the overview, and large in a tab of its own."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from cachetools.func import lru_cache
 
 from app.figures import style
 from app.figures.bounds.curves import time_figure
 from app.figures.latent import map_figure, map_table, prior_outlines
 from app.figures.training import directions_figure, loss_figure, with_marks, with_quality
-from app.figures.values import Group
+from app.figures.values import Group, side_by_side
 from app.panels.moment import Moment, values_chart
 from app.ui import chart
 from app.ui.runs import run_recipe
 from engine.bounds import Report, wording
 from engine.bounds.curves import over_time
-from engine.bounds.stored import read_records
+from engine.bounds.statistics import Record
+from engine.bounds.stored import last_written, read_records
 from engine.latent.layout import Projection, lay_out
 from engine.models.table import MODELS
 from engine.runs.control import read_changes
@@ -39,22 +42,12 @@ def reconstructions(moment: Moment, small: bool = False) -> None:
     if moment.data.is_images:
         across = 7 if small else 10
         shown = min(len(rebuilt), 3 * across)
-        pieces = [slice(start, min(start + across, shown)) for start in range(0, shown, across)]
     else:
-        across, shown = 0, min(len(rebuilt), _SMALL_POINTS if small else len(rebuilt))
-        pieces = [slice(shown)]
-    groups = [
-        group
-        for piece in pieces
-        for group in (
-            Group("data", moment.examples.values[piece], style.DATA),
-            Group("rebuilt", rebuilt[piece], style.GENERATED),
-        )
-    ]
+        across = shown = min(len(rebuilt), _SMALL_POINTS if small else len(rebuilt))
     values_chart(
         "reconstructions",
         moment.data,
-        groups,
+        side_by_side(moment.examples.values, rebuilt[:shown], across),
         across,
         code=moment.snapshot_recipe(f"numbers = snapshot.reconstructions[:{shown}]"),
         **_frame(
@@ -155,10 +148,11 @@ def directions(moment: Moment, small: bool = False) -> None:
 
 
 def bounds(moment: Moment, small: bool = False) -> None:
-    if not (records := read_records(moment.folder)):
+    written = tuple(last_written(moment.folder))
+    if not (records := _records(moment.folder, written)):
         st.info("The first preview of the bounds is on its way.")
         return
-    report = Report([record for record in records if record.step <= moment.step or record is records[0]][-1])
+    report = _report_at(records, moment.step)
     method = next(iter(report.assumptions), None)
     if method is None:
         st.info("No bound applies: this data has no bounded domain.")
@@ -166,7 +160,7 @@ def bounds(moment: Moment, small: bool = False) -> None:
     claim = report.claim("generation", method)
     chart(
         "bounds",
-        _marked(time_figure(over_time(report, records), compact=small), moment, epochs=True),
+        _marked(_bounds_figure(moment.folder, written, report.record.step, small), moment, epochs=True),
         code=run_recipe(
             moment.folder,
             "from engine.bounds import Report\nfrom engine.bounds.stored import read_records",
@@ -180,6 +174,22 @@ def bounds(moment: Moment, small: bool = False) -> None:
             f"{wording.statement(report, claim)} {wording.headline(report)}",
         ),
     )
+
+
+@lru_cache(maxsize=8)
+def _records(folder: Path, written: tuple[int, ...]) -> list[Record]:
+    return read_records(folder)
+
+
+@lru_cache(maxsize=8)
+def _bounds_figure(folder: Path, written: tuple[int, ...], step: int, small: bool) -> style.Figure:
+    """The dearest picture of a run, made once for all who follow it."""
+    records = _records(folder, written)
+    return time_figure(over_time(_report_at(records, step), records), compact=small)
+
+
+def _report_at(records: list[Record], step: int) -> Report:
+    return Report([record for record in records if record.step <= step or record is records[0]][-1])
 
 
 VIEWS: dict[str, tuple[str, Callable[[Moment], None]]] = {

@@ -1,10 +1,10 @@
 """A mixture's ascent, step by step."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import torch
+from cachetools.func import lru_cache
 
 from engine.directions.families import FAMILIES
 from engine.discrepancy import Ascent, slice_costs

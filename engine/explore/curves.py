@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
+from cachetools.func import lru_cache
 
 from engine.directions.families import FAMILIES
 from engine.discrepancy import Ascent, VonMisesFisher

@@ -1,10 +1,10 @@
 """A race: each discrepancy's gradient moves x onto y, and the exact Wasserstein distance keeps the score."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import torch
+from cachetools.func import lru_cache
 
 from engine.discrepancy import MaxSFGLoss, MPSSFGLoss, MSSFGLoss, PSSFGLoss, SFGLoss, SSFGLoss
 from engine.explore.full import squared_wasserstein

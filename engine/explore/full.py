@@ -1,9 +1,8 @@
 """The distances that slicing stands in for, from POT."""
 
-from functools import lru_cache
-
 import numpy as np
 import ot
+from cachetools.func import lru_cache
 
 from engine.explore.curves import BETAS, Curve
 from engine.explore.landscape import Reading

@@ -4,10 +4,10 @@ In 2 and 3 dimensions they come from quadrature and have no error. Beyond, they 
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from cachetools.func import lru_cache
 
 from engine.directions.families import FAMILIES
 from engine.discrepancy import Ascent, Estimate, Search, max_sfg, mpssfg, mssfg, sfg, slice_terms
@@ -114,6 +114,7 @@ class Landscape:
     """|θ·θ*| with max-SFG's direction θ*, for `directions`; `slice_cosines` is the same for `slices`."""
 
 
+@lru_cache(maxsize=64)
 def landscape(
     scene: Scene, beta: float = 0.1, kappa: float = 10.0, family: str = "vmf", n_projections: int = 50
 ) -> Landscape:

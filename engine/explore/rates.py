@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import torch
+from cachetools.func import lru_cache
 
 from engine.discrepancy import max_sfg, sfg, ssfg
 from engine.explore.curves import Curve

@@ -67,6 +67,7 @@ class RunQueue:
         self._lock = threading.RLock()
         self._wake = threading.Event()
         self._closed = False
+        self._is_making_way = False
         threading.Thread(target=self._keep_tending, name="run queue", daemon=True).start()
 
     def submit(self, folder: Path, urgent: bool = False) -> None:
@@ -93,6 +94,10 @@ class RunQueue:
         with self._lock:
             places = {job.folder: place for place, job in enumerate(self._waiting, start=1)}
             return (places | {turn.job.folder: 0 for turn in self._turns}).get(folder.absolute())
+
+    def make_way(self) -> None:
+        """From now on, runs on this machine take only the time that its other work leaves."""
+        self._is_making_way = True
 
     def training(self) -> list[Path]:
         """The runs that have a worker."""
@@ -132,6 +137,9 @@ class RunQueue:
             elif len(self._turns) < self._workers and not is_training(job.folder):
                 self._begin(job)
         self._release_paused()
+        for turn in self._turns:
+            if self._is_making_way and isinstance(turn.worker, LocalWorker):
+                turn.worker.make_way()
         settled = all(time.monotonic() - turn.started > _SPARE_AFTER_SECONDS for turn in self._turns)
         if self._warm and settled and not self._idle and len(self._turns) < self._workers:
             self._idle.append(self._new_worker())

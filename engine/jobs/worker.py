@@ -1,12 +1,15 @@
 """What trains a run for the queue."""
 
+import os
 from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
 from engine.jobs.child import Child, Parent
 
 _SECONDS_TO_SAVE = 8
+_NICENESS = 10
 
 
 class Worker(Protocol):
@@ -33,6 +36,13 @@ class LocalWorker(Child):
 
     def train(self, folder: Path) -> Future[str]:
         return self.ask({"folder": str(folder)})
+
+    def make_way(self) -> None:
+        """Lowers its priority for good. On Linux each thread has its own."""
+        threads = [int(thread.name) for thread in Path(f"/proc/{self.pid}/task").glob("*")] or [self.pid]
+        for thread in threads if hasattr(os, "setpriority") else ():
+            with suppress(OSError):  # it has ended, or is lower already
+                os.setpriority(os.PRIO_PROCESS, thread, _NICENESS)
 
 
 def _work() -> None:

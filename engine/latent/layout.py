@@ -6,7 +6,6 @@ opening a link to one step all give the same picture.
 """
 
 import bisect
-import functools
 import os
 import threading
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+from cachetools.func import lru_cache
 from scipy.linalg import orthogonal_procrustes
 
 from engine.runs.files import reading
@@ -85,7 +85,7 @@ def frames_to(folder: Path, step: int) -> tuple[Frame, ...]:
         return tuple((frame, snapshot_path(folder, frame).stat().st_mtime_ns) for frame in chain)
 
 
-@functools.lru_cache(maxsize=512)
+@lru_cache(maxsize=512)
 def _lay_out(folder: Path, frames: tuple[Frame, ...], projection: Projection) -> Layout:
     snapshot = read_snapshot(folder, frames[-1][0])
     z = np.concatenate([snapshot.codes, snapshot.prior_samples]).astype(np.float64)
