@@ -13,6 +13,7 @@ LIVE_SETTINGS = ("kappa", "beta", "n_components", "reg_weight")
 SYMBOLS = {"kappa": "κ", "beta": "β", "n_components": "k", "reg_weight": "weight"}
 _DEFAULT_MODEL, _DEFAULT_DATA = "s-drae", "digits"
 _LARGEST_REFITTED_SIZE = 128
+_MOST_REFITTED_ENTRIES = 2**18  # of all covariances: a refit cannot be paused, and this is about a minute on one core
 _MARKS_OF_A_WHOLE_CONFIG = {"steps", "epochs", "network", "width", "depth", "channels", "reg_weight", "threads"}
 
 
@@ -65,7 +66,7 @@ class RunConfig(BaseModel):
         "Refitted components",
         "At the end, this many full Gaussians are fitted to the codes and replace the prior. Not in the papers.",
         ge=0,
-        le=500,
+        le=200,
     )
 
     reg_weight: float = _setting(1.0, "Regulariser weight", "How hard the codes are held to the prior.", ge=0, le=1e6)
@@ -116,8 +117,9 @@ class RunConfig(BaseModel):
             raise ValueError("the conv network needs images: choose mlp or lipschitz")
         if self.network == "lipschitz" and self.width % 2:
             raise ValueError(f"the Lipschitz network needs an even width, not {self.width}")
-        if self.refit_components and self.latent_size > _LARGEST_REFITTED_SIZE:
-            raise ValueError(f"refit_components needs a latent size of {_LARGEST_REFITTED_SIZE} or less")
+        most = _MOST_REFITTED_ENTRIES // self.latent_size**2 if self.latent_size <= _LARGEST_REFITTED_SIZE else 0
+        if self.refit_components > most:
+            raise ValueError(f"at latent size {self.latent_size}, refit_components can be {most} at most")
         return self
 
     def replace(self, **settings: Any) -> Self:

@@ -28,6 +28,30 @@ _VAE_FOR_BOUNDS = {"loss": "unsquared", "reg_weight": 0.1, "batch_size": 200}
 
 _LARGEST_QUADRATIC_BATCH = 200
 
+# Whole recipes, chosen on validation data. Their last two settings are not in the papers: see docs/preset.md.
+PRESETS: dict[str, Settings] = {
+    "sharp": {
+        "model": "s-drae",
+        "data": "mnist",
+        "network": "conv",
+        "channels": 32,
+        "width": 192,
+        "latent_size": 24,
+        "steps": 11_000,
+        "learning_rate": 3e-3,
+        "reg_weight": 2.0,
+        "l1_weight": 1.0,
+        "refit_components": 200,
+    }
+}
+
+
+def with_preset(name: str, given: Settings) -> Settings:
+    """A preset's settings, where the user gives none."""
+    if name not in PRESETS:
+        raise ValueError(f"there is no preset {name!r}: choose from {', '.join(PRESETS)}")
+    return {key: value for key, value in PRESETS[name].items() if key != "steps" or "epochs" not in given} | given
+
 
 def tuned_defaults(model: str, data: str, shape: tuple[int, ...]) -> Settings:
     """The settings that suit a model on data whose examples have this shape."""

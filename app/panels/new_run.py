@@ -11,10 +11,11 @@ from app.figures import style
 from app.figures.values import Group
 from app.panels.hosting import terms
 from app.panels.moment import values_chart
-from app.panels.run_form import DATA, MODEL, OWN_DATA, SETTINGS, forget_tuning, settings_form
+from app.panels.run_form import DATA, MODEL, OWN_DATA, SETTINGS, forget_tuning, form_like, settings_form
 from app.panels.training_data import upload_panel
 from app.panels.transport import attempt
 from app.ui import panel, plain, recipe
+from app.ui.address import address
 from app.ui.runs import open_run
 from app.workspace import Workspace
 from engine.config import RunConfig
@@ -22,6 +23,7 @@ from engine.data.catalogue import DATASETS
 from engine.data.dataset import Dataset
 from engine.data.download import download, is_downloaded
 from engine.data.loading import load_dataset
+from engine.defaults import PRESETS
 from engine.models.table import MODELS
 from engine.runs.run import as_stored
 
@@ -111,6 +113,7 @@ def _data(config: RunConfig) -> None:
 
 def _plan(config: RunConfig) -> None:
     row, features = MODELS[config.model], math.prod(DATASETS[config.data].shape)
+    refit = f" At the end, {config.refit_components} Gaussians fitted to the codes replace it (not in the papers)."
     code = "a small Gaussian cloud of codes" if row.encoder == "gaussian" else "a code"
     st.markdown(
         f"**What {row.label} is going to learn**\n\n"
@@ -118,12 +121,16 @@ def _plan(config: RunConfig) -> None:
         f"{config.latent_size}.\n"
         "2. **Decode.** A second network $g$ tries to rebuild $x$ from $z$ alone.\n"
         f"3. **Match the prior.** The regulariser, {row.term.label}, pulls the codes towards the prior: "
-        f"{_PRIORS[row.prior].format(config.prior_components)}.\n"
+        f"{_PRIORS[row.prior].format(config.prior_components)}.{refit if config.refit_components else ''}\n"
         "4. **Generate.** Once the two overlap, any point of the prior decodes to a new example.\n\n"
         f"Each of {config.steps:,} steps takes {config.batch_size} examples and lowers"
     )
     st.latex(loss_formula(config))
     st.markdown("Press **Play** to watch. You can pause, go step by step, and move the sliders while it learns.")
+    hint = "Fills the form with our best model of MNIST. It departs from the papers, and takes minutes on a CPU."
+    if st.button("Use the sharp MNIST preset", icon=":material/auto_awesome:", help=hint, key="preset"):
+        address().update(dict.fromkeys(SETTINGS) | form_like(RunConfig(**PRESETS["sharp"])))
+        st.rerun()
 
 
 def loss_formula(config: RunConfig) -> str:
@@ -131,7 +138,8 @@ def loss_formula(config: RunConfig) -> str:
     symbols = {"kappa": r"\kappa", "beta": r"\beta", "n_components": "k"}
     given = r",\,".join(f"{symbol}={getattr(config, name):g}" for name, symbol in symbols.items() if config.uses(name))
     term = MODELS[config.model].term.label.split(",")[0]
+    l1 = rf" + {config.l1_weight:g} \cdot \|x - g(z)\|_1" if config.l1_weight else ""
     return (
-        rf"\underbrace{{\|x - g(z)\|{'^2' if config.loss == 'squared' else ''}}}_{{\text{{reconstruction}}}}"
+        rf"\underbrace{{\|x - g(z)\|{'^2' if config.loss == 'squared' else ''}}}_{{\text{{reconstruction}}}}{l1}"
         rf" + {config.reg_weight:g} \cdot \underbrace{{\text{{{term}}}_{{{given}}}}}_{{\text{{codes against prior}}}}"
     )

@@ -19,7 +19,7 @@ from engine.runs.weights import load_state
 from engine.training.graph import Replayed
 
 TERMS = ("loss", "reconstruction", "regulariser")
-_REFITTED_CODES = 200_000
+_REFITTED_CODES = 60_000
 _ADAM_DECAYS = (0.9, 0.99)  # the usual 0.999 remembers one spike of a sliced cost for a thousand steps
 
 

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from engine.config import RunConfig
+from engine.defaults import PRESETS
 from engine.gallery import GALLERY
 from engine.runs import control, create_run
 from engine.runs.files import RECORD
@@ -135,3 +136,11 @@ def test_a_damaged_run_is_named_and_can_be_deleted(app):
     press(app, "Delete")
     press(app, "Delete for good")
     eventually(lambda: not folder.exists())
+
+
+def test_a_button_fills_the_form_with_the_preset(app):
+    app.open("train?run=new&kappa=3")
+    press(app, "Use the sharp MNIST preset")
+    query = app.settle().query()
+    settings = {name: value for name, value in query.items() if name in RunConfig.model_fields}
+    assert RunConfig(**settings) == RunConfig(**PRESETS["sharp"])

@@ -8,6 +8,7 @@ import typer
 
 from app.cli.reading import takes_selection
 from engine.config import RunConfig
+from engine.defaults import with_preset
 from engine.readers.selection import Selection
 
 
@@ -41,6 +42,7 @@ def train(
     *,
     out: Annotated[Path | None, typer.Option(help="A new or empty folder. Default: a new one among your runs.")] = None,
     name: Annotated[str | None, typer.Option(help="What the app calls the run.")] = None,
+    preset: Annotated[str | None, typer.Option(help="sharp: our best model of MNIST. Settings override it.")] = None,
     selection: Selection,
     **settings: Any,
 ) -> None:
@@ -48,7 +50,8 @@ def train(
     from engine.data.catalogue import DATASETS
     from engine.runs.folders import check_vacant, fresh_folder, own_runs
 
-    given = {"data": RunConfig().data} | {key: value for key, value in settings.items() if value is not None}
+    typed = {key: value for key, value in settings.items() if value is not None}
+    given = {"data": RunConfig().data} | (typed if preset is None else with_preset(preset, typed))
     folder = out or fresh_folder(own_runs())
     check_vacant(folder)
     # Mistakes in the settings are refused before the slow work. Any network suits the images assumed here.
@@ -64,7 +67,7 @@ def train(
     with download_bar() as progress:
         dataset = load_dataset(draft.data, selection, draft.data_seed, progress)
     config = RunConfig.for_shape(dataset.spec.shape, **given, selection=selection)
-    config.check_used(*given)
+    config.check_used(*typed)
     create_run(folder, config, name, dataset)
     sizes = dataset.spec.sizes
     print(*dataset.spec.notes, sep="\n", end="\n" * bool(dataset.spec.notes))

@@ -11,6 +11,7 @@ from PIL import Image
 
 from app.cli.main import main
 from engine.config import RunConfig
+from engine.defaults import PRESETS
 from engine.runs import create_run, load_run
 from engine.runs.folders import describe, list_runs, own_runs
 from engine.runs.status import read_status
@@ -107,3 +108,11 @@ def test_ctrl_c_saves_and_resume_finishes_as_if_nothing_had_happened(slicescope,
     create_run(tmp_path / "whole", load_run(folder).config)
     train(tmp_path / "whole")
     assert weights_of(folder) == weights_of(tmp_path / "whole")
+
+
+def test_a_preset_fills_in_the_settings_that_are_not_typed(slicescope):
+    typed = ("--data", "digits", "--network", "mlp", "--epochs", 1, "--refit-components", 2, "--no-guarantee")
+    assert slicescope("train", "--preset", "sharp", "--out", "run", *typed, *QUICK)[0] == 0
+    run, preset = load_run("run"), PRESETS["sharp"]
+    assert (run.config.l1_weight, run.config.latent_size) == (preset["l1_weight"], preset["latent_size"])
+    assert len(run.model.prior.roots) == 2

@@ -110,5 +110,10 @@ def test_the_l1_term_is_reported_and_weighted(digits):
 def test_a_prior_that_would_copy_the_examples_is_refused_before_training(digits):
     with pytest.raises(ValueError, match="enough for refit_components up to 91, not 92"):
         learner(digits, refit_components=92, latent_size=5)
-    with pytest.raises(ValueError, match="latent size of 128 or less"):
-        RunConfig(refit_components=1, latent_size=129)
+
+
+@pytest.mark.parametrize(("size", "most"), [(64, 64), (129, 0)])
+def test_a_refit_that_would_take_too_long_is_refused(size, most):
+    assert RunConfig(refit_components=most, latent_size=size).refit_components == most
+    with pytest.raises(ValueError, match=f"can be {most} at most"):
+        RunConfig(refit_components=most + 1, latent_size=size)
