@@ -8,11 +8,13 @@ Needs pythae (`pip install --no-deps pythae`). Without a folder, MNIST is downlo
 import logging
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from multiprocessing import get_context
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
@@ -26,8 +28,11 @@ from engine.discrepancy import VonMisesFisher
 from engine.models.autoencoder import Autoencoder
 from engine.models.priors import Prior
 from engine.models.regularisers import Codes, Regulariser
+from engine.runs import create_run
+from engine.runs.history import read_metrics
 from engine.training.device import warm_up
 from engine.training.learner import Learner
+from engine.training.trainer import train
 
 # The sizes and the learning rate of pythae's default VAE, whose loss halves the squared error: hence the weight of 2.
 VAE = RunConfig(model="vae", data="mnist", network="mlp", width=512, depth=1, latent_size=16).replace(
@@ -133,6 +138,17 @@ def step_row(dataset: Dataset, network: str, width: int) -> list[str]:
     ]
 
 
+def whole_run_row(model: str) -> list[str]:
+    """All that is not a step: snapshots, previews of the bounds, checkpoints, metrics and the guarantee."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        create_run(folder, RunConfig(model=model, device="cpu"))
+        start = time.process_time()
+        train(folder)
+        seconds = time.process_time() - start
+        return [model, f"{seconds:.1f} s", f"{1 - read_metrics(folder)[-1]['cpu_seconds'] / seconds:.0%}"]
+
+
 def graph_row(dataset: Dataset, model: str) -> list[str]:
     config = RunConfig(model=model, data="mnist", network="mlp", width=400, batch_size=100)
     graphed, eager = (learner_for(config, dataset, "cuda", capture) for capture in (True, False))
@@ -162,6 +178,7 @@ def main(data: str = "mnist") -> None:
         ["s-DRAE step", "ours", "O(n²), ten ascent steps", "ratio", "ratio if ours takes ten too"],
         (step_row(*case) for case in [(digits, "mlp", 64), (mnist, "mlp", 400), (mnist, "conv", 128)]),
     )
+    print_table(["default run on digits", "processor time", "not in steps"], map(whole_run_row, ["vae", "s-drae"]))
     if torch.cuda.is_available():
         header = [f"step on {torch.cuda.get_device_name()}", "graph", "eager", "ratio"]
         print_table(header, (graph_row(mnist, model) for model in ("vae", "prae", "drae", "s-drae", "ms-drae")))

@@ -29,9 +29,13 @@ SNAPSHOTS = "snapshots"
 DRAFTS = ".*.draft"
 
 
+def draft_of(path: Path) -> Path:
+    return path.with_name(DRAFTS.replace("*", uuid.uuid4().hex))
+
+
 def write_atomically(path: Path, content: bytes | str, durable: bool = False) -> None:
     """A reader, or a kill, finds the old file or the new one. A `durable` one also survives a power cut."""
-    draft = path.with_name(DRAFTS.replace("*", uuid.uuid4().hex))
+    draft = draft_of(path)
     try:
         with draft.open("xb") as file:
             file.write(content.encode() if isinstance(content, str) else content)

@@ -4,6 +4,8 @@ import os
 import secrets
 import shutil
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,6 +47,28 @@ def check_vacant(folder: Path) -> None:
         raise ValueError(f"{folder} exists already: a run needs a new or empty folder")
 
 
+@contextmanager
+def new_run_folder(folder: Path) -> Iterator[Path]:
+    """A draft to write a run in. It becomes the run at `folder` if the block ends well, and vanishes otherwise."""
+    check_vacant(folder)
+    # An empty folder is filled and not replaced: it may be a mount point, private, or someone's working directory.
+    # Its draft has a fixed name, which only one writer can make.
+    in_place = folder.is_dir()
+    draft = folder / files.DRAFTS.replace("*", "run") if in_place else files.draft_of(folder)
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        if (in_place and list(folder.iterdir()) != [draft]) or (not in_place and os.path.lexists(folder)):
+            raise ValueError(f"{folder} has been taken meanwhile: choose another folder")
+        if in_place:
+            for path in sorted(draft.iterdir(), key=lambda path: path.name == files.RECORD):
+                path.rename(folder / path.name)
+        else:
+            draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 def describe(folder: Path) -> Listed:
     try:
         return Listed(folder, read_record(folder), read_status(folder))
@@ -69,7 +93,7 @@ def delete_run(folder: Path) -> None:
         raise ValueError(f"there is no run at {folder}")
     with training_lock(folder):
         # Out of sight first, so that nobody finds half a run.
-        doomed = folder.rename(folder.with_name(files.DRAFTS.replace("*", secrets.token_hex())))
+        doomed = folder.rename(files.draft_of(folder))
     if doomed.is_symlink():
         doomed.unlink()
     else:

@@ -1,8 +1,6 @@
 """Making a run, and using a stored one."""
 
 import os
-import shutil
-import uuid
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -20,7 +18,7 @@ from engine.data.spec import DataSpec
 from engine.data.units import to_model_units, to_own_units
 from engine.models.autoencoder import Autoencoder
 from engine.runs import files
-from engine.runs.folders import check_vacant
+from engine.runs.folders import check_vacant, new_run_folder
 from engine.runs.history import Examples, write_examples
 from engine.runs.record import MAX_NAME_LENGTH, RunRecord, read_record, tidy_name, write_record
 from engine.runs.status import Status, write_status
@@ -121,9 +119,7 @@ def create_run(folder: Path, config: RunConfig, name: str | None = None, dataset
     record = RunRecord(name=name, config=config, data=dataset.spec)
     model = Autoencoder(config, dataset.spec, dataset.train)
 
-    draft = folder.with_name(files.DRAFTS.replace("*", uuid.uuid4().hex))
-    draft.mkdir(parents=True)
-    try:
+    with new_run_folder(folder) as draft:
         write_record(draft, record)
         write_status(draft, Status(total_steps=record.total_steps))
         write_weights(draft / files.WEIGHTS, model, step=0)
@@ -131,13 +127,6 @@ def create_run(folder: Path, config: RunConfig, name: str | None = None, dataset
         (draft / files.METRICS).touch()
         if not is_built_in and dataset.values.nbytes <= MAX_COPIED_BYTES:
             write_tensors(draft / files.DATA, vars(dataset) | {"spec": None}, durable=True)
-        try:
-            draft.rename(folder)  # the system refuses this if the folder has been filled meanwhile
-        except OSError:
-            check_vacant(folder)
-            raise
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def example_count(spec: DataSpec) -> int:

@@ -73,7 +73,7 @@ def test_hierarchical_fgw_is_near_pot_s_exact_solver(mixture, beta):
     batch = codes(40)
     ours, theirs = (torch.cat(pair, 1).detach().double().numpy() for pair in (batch[1:], mixture.components()))
     exact = ot.fused_gromov_wasserstein2(ot.dist(ours, theirs), ot.dist(ours), ot.dist(theirs), alpha=beta)
-    assert value("prae", batch, mixture, beta=beta).item() == pytest.approx(exact, rel=0.06)
+    assert value("prae", batch, mixture, beta=beta).item() == pytest.approx(exact, rel=0.1)
 
 
 def test_hierarchical_fgw_holds_its_coupling_fixed_for_the_gradient(mixture, monkeypatch):

@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import torch
 from engine.config import RunConfig
 from engine.data.loading import load_dataset
 from engine.runs import create_run, files, load_run
-from engine.runs.folders import delete_run, list_runs, rename_run
+from engine.runs.folders import delete_run, list_runs, new_run_folder, rename_run
 from engine.runs.record import read_record, write_record
 from engine.runs.status import Status, mark_failed, read_status, training_lock, write_status
 from engine.runs.weights import read_tensors, write_tensors
@@ -63,6 +64,21 @@ def test_a_run_is_never_made_over_anything(tmp_path):
         with pytest.raises(ValueError, match="already"):
             small_run(taken, seed=1)
     assert before == {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+
+def test_an_empty_folder_is_filled_and_not_replaced(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert load_run(small_run(Path())).step == 0
+
+
+@pytest.mark.parametrize("name", [".", "new"])
+def test_a_folder_that_is_taken_meanwhile_is_left_alone(name, tmp_path):
+    folder = tmp_path / name
+    with pytest.raises(ValueError, match="meanwhile"), new_run_folder(folder) as draft:
+        (draft / files.RECORD).write_text("ours")
+        folder.mkdir(exist_ok=True)
+        (folder / files.RECORD).write_text("theirs")
+    assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["theirs"]
 
 
 def test_small_data_outlives_its_file(tmp_path):
