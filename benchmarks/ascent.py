@@ -42,5 +42,5 @@ if __name__ == "__main__":
     digits = load_dataset("digits")
     print_table(
         ["model", "ascent", "reconstruction", "prior mismatch", "seconds"],
-        (row(model, way, digits) for model in ("m-drae", "s-drae", "ms-drae") for way in WAYS),
+        (row(model, way, digits) for model in ("m-drae", "s-drae") for way in WAYS),
     )
