@@ -69,6 +69,7 @@ def tuned_defaults(model: str, data: str, shape: tuple[int, ...]) -> Settings:
         settings = (_IMAGES if shape[-1] <= 32 else _LARGE_IMAGES) | {"reg_weight": weights.images}
     if data in _BOUNDS_DATA:
         settings |= _FOR_BOUNDS | (_VAE_FOR_BOUNDS if model == "vae" else {})
-    if row.term.is_quadratic and "batch_size" in settings:
-        settings["batch_size"] = min(settings["batch_size"], _LARGEST_QUADRATIC_BATCH)
+    batch: Any = settings.get("batch_size", 0)
+    if row.term.is_quadratic and batch > _LARGEST_QUADRATIC_BATCH:
+        settings["batch_size"] = _LARGEST_QUADRATIC_BATCH
     return settings | dict(row.defaults)

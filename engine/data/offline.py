@@ -79,7 +79,7 @@ def load_offline(name: str, seed: int) -> Dataset:
 def _inside(domain: Box | Ball, values: np.ndarray) -> np.ndarray:
     if isinstance(domain, Ball):
         return np.linalg.norm(values, axis=1) <= domain.radius
-    return ((values >= domain.low) & (values <= domain.high)).all(axis=1)
+    return np.logical_and.reduce((values >= domain.low) & (values <= domain.high), axis=1)
 
 
 def _points(name: str, values: np.ndarray, labels: np.ndarray) -> Reading:

@@ -59,8 +59,8 @@ class HierarchicalFGW(Regulariser):
         costs = _squared_distances(ours, theirs), _squared_distances(ours, ours), _squared_distances(theirs, theirs)
         with torch.no_grad():
             plan = fused_coupling(*costs, self.beta)
-        between, *within = costs
-        return (torch.lerp(between, _distortion(*within, plan), self.beta) * plan).sum()
+        between, within_x, within_y = costs
+        return (torch.lerp(between, _distortion(within_x, within_y, plan), self.beta) * plan).sum()
 
 
 def fused_coupling(between: Tensor, within_x: Tensor, within_y: Tensor, beta: float) -> Tensor:
