@@ -145,8 +145,13 @@ class Workspace:
         """Files are to be read within this."""
         return nullcontext()
 
+    def comparing(self, rows: int, columns: int) -> AbstractContextManager[object]:
+        """Two clouds of so many rows together are to be compared within this."""
+        return nullcontext()
+
     def compare(self, pair: Pair, settings: Settings) -> Comparison:
-        return compare_clouds(pair, settings)
+        with self.comparing(len(pair.x) + len(pair.y), len(pair.columns)):
+            return compare_clouds(pair, settings)
 
     def make_room(self, size: int) -> None:
         """To be called before so many bytes are stored."""
@@ -204,10 +209,9 @@ class VisitorWorkspace(Workspace):
     def limits(self) -> AbstractContextManager[None]:
         return quota.narrowed(services().settings)
 
-    def compare(self, pair: Pair, settings: Settings) -> Comparison:
-        quota.check_comparison(services().settings, pair)
-        with services().comparing:
-            return super().compare(pair, settings)
+    def comparing(self, rows: int, columns: int) -> AbstractContextManager[object]:
+        quota.check_comparison(services().settings, rows, columns)
+        return services().comparing
 
     def make_room(self, size: int) -> None:
         services().storage.check_room(self.name, size)

@@ -8,7 +8,6 @@ from engine.config import RunConfig
 from engine.export.archive import RUN_BYTES
 from engine.models.table import MODELS
 from engine.readers import limits
-from engine.readers.pairs import Pair
 
 _UNPACKED = 4  # times the size of an upload
 _LEAST_WIDTH = 100  # a narrow cloud still has all its slices to sort
@@ -41,9 +40,8 @@ def check_step(settings: Settings, config: RunConfig, shape: tuple[int, ...]) ->
     _check_size(settings, config.batch_size * max(widths), "a step of this run", "lower the batch size")
 
 
-def check_comparison(settings: Settings, pair: Pair) -> None:
-    numbers = (len(pair.x) + len(pair.y)) * max(len(pair.columns), _LEAST_WIDTH)
-    _check_size(settings, numbers, "this comparison", "take fewer rows")
+def check_comparison(settings: Settings, rows: int, columns: int) -> None:
+    _check_size(settings, rows * max(columns, _LEAST_WIDTH), "this comparison", "take fewer rows")
 
 
 def _check_size(settings: Settings, numbers: int, what: str, remedy: str) -> None:
