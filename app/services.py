@@ -12,6 +12,7 @@ from app.access.storage import Storage
 from app.settings import Settings
 from engine.home import home
 from engine.jobs.queue import RunQueue
+from engine.jobs.worker import worker_maker
 from engine.latent.background import BackgroundUmap
 from engine.runs import control
 
@@ -38,7 +39,8 @@ _running: list[Services] = []
 def background() -> Iterator[None]:
     """For the life of the server. Runs that its last stop cut off go on."""
     settings = Settings.from_environment()
-    queue = RunQueue(home() / "queue", settings.workers, settings.queue, warm=settings.warm)
+    new_worker = worker_maker(settings.ray, settings.ray_gpus)
+    queue = RunQueue(home() / "queue", settings.workers, settings.queue, warm=settings.warm, new_worker=new_worker)
     started = Services(settings, queue, BackgroundUmap(), Storage(settings), threading.Semaphore(settings.comparisons))
     ended = threading.Event()
     _running.append(started)

@@ -20,6 +20,8 @@ class Settings(BaseModel):
 
     # For the whole server.
     workers: int = Field(default=2, ge=1)
+    ray: str | None = None
+    ray_gpus: float | None = None
     queue: int = Field(default=100, ge=0)
     disk_mb: float = Field(default=20_000, gt=0)
     held_mb: float = Field(default=2_000, gt=0)

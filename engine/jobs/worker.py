@@ -1,6 +1,8 @@
 """What trains a run for the queue."""
 
+import functools
 import os
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
@@ -43,6 +45,18 @@ class LocalWorker(Child):
         for thread in threads if hasattr(os, "setpriority") else ():
             with suppress(OSError):  # it has ended, or is lower already
                 os.setpriority(os.PRIO_PROCESS, thread, _NICENESS)
+
+
+def worker_maker(ray: str | None = None, gpus: float | None = None) -> Callable[[], Worker]:
+    """What makes local workers or, given its address, workers on a Ray cluster with `gpus` for each run."""
+    if not ray:
+        return LocalWorker
+    from engine.jobs.ray_worker import RayWorker, connect
+
+    if gpus is not None and not (0 <= gpus <= 1):
+        raise ValueError(f"a run can take one GPU or a share of one, not {gpus:g}")
+    connect(ray)
+    return functools.partial(RayWorker, ray, gpus)
 
 
 def _work() -> None:

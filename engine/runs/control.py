@@ -1,5 +1,6 @@
 """Steering a run through its folder. A wish holds until it is replaced, so nobody need be training when it is made."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -105,6 +106,22 @@ def take_pending(folder: Path, config: RunConfig, step: int) -> list[Change]:
         write_changes(folder, [*others, Change(step=step, settings=new)] if new else others)
         control.pending = {}
     return read_changes(folder)
+
+
+def adopt(folder: Path, wishes: Control) -> Settings:
+    """For a run's copy on another machine: takes the original's wishes. Gives the pending changes that hold already."""
+    with _editing(folder) as control:
+        held = config_at(read_record(folder).config, read_changes(folder), sys.maxsize)
+        taken = {name: value for name, value in wishes.pending.items() if getattr(held, name) == value}
+        control.wish, control.pause_at = wishes.wish, wishes.pause_at
+        control.pending = dict(wishes.pending.items() - taken.items())
+    return taken
+
+
+def withdraw(folder: Path, taken: Settings) -> None:
+    """For the original: these changes are pending no more, unless they have been changed again."""
+    with _editing(folder) as control:
+        control.pending = dict(control.pending.items() - taken.items())
 
 
 @contextmanager

@@ -23,8 +23,11 @@ def app(
     """Start the app. The link that it prints, with its token, makes a browser the owner's."""
     from app.access.keys import Keys
     from app.settings import Settings
+    from engine.jobs.worker import worker_maker
 
-    token = Keys.of(Settings.from_environment()).token
+    settings = Settings.from_environment()
+    worker_maker(settings.ray, settings.ray_gpus)  # a cluster that does not answer is refused before anything starts
+    token = Keys.of(settings).token
     ipv6 = ":" in host
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ipv6 else socket.AF_INET)

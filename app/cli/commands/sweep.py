@@ -1,7 +1,5 @@
 """slicescope sweep"""
 
-import functools
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,6 +16,7 @@ def sweep(
     out: Annotated[Path, typer.Option(help="A new or empty folder, or the one where this sweep stopped.")],
     workers: Annotated[int, typer.Option(min=1, max=256, help="Runs to train at once.")] = 2,
     ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Train on this Ray cluster.")] = None,
+    gpus: Annotated[float | None, typer.Option(help="On Ray, the share of a GPU that each run takes.")] = None,
 ) -> None:
     """Train a grid of models, settings and seeds, and print their table. Run it again to go on where it stopped."""
     from engine.sweeps.plan import read_plan
@@ -27,7 +26,7 @@ def sweep(
     from rich import progress
 
     from app.cli.training import caught_signals, download_bar, progress_bar
-    from engine.jobs.worker import LocalWorker, Worker
+    from engine.jobs.worker import worker_maker
     from engine.runs.status import Status
     from engine.sweeps.listing import remember
     from engine.sweeps.results import Results
@@ -44,11 +43,7 @@ def sweep(
         runs = (f"{name}: {status.step / status.total_steps:.0%}" for name, status in training.items())
         bar.update(task, description="\n".join(runs), completed=results.done, total=results.planned)
 
-    new_worker: Callable[[], Worker] = LocalWorker
-    if ray:
-        from engine.jobs.ray_worker import RayWorker
-
-        new_worker = functools.partial(RayWorker, ray)
+    new_worker = worker_maker(ray, gpus)
     with download_bar() as downloading:
         dataset = load_data(plan, downloading)
     with progress_bar(progress.MofNCompleteColumn(), progress.TimeElapsedColumn()) as bar, caught_signals() as caught:
