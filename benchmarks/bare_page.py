@@ -5,5 +5,6 @@ import plotly.graph_objects as go
 import streamlit as st
 
 scale = st.slider("Scale", 1, 100, 50)
-x, y = scale * np.random.default_rng(0).standard_normal((2, 200))
-st.plotly_chart(go.Figure(go.Scatter(x=x, y=y, mode="markers"), {"meta": scale}))
+x, y, z = scale * np.random.default_rng(0).standard_normal((3, 200))
+points = go.Scatter3d(x=x, y=y, z=z) if st.query_params["chart"] == "3-D" else go.Scatter(x=x, y=y)
+st.plotly_chart(go.Figure(points.update(mode="markers"), {"meta": scale}))

@@ -1,6 +1,6 @@
 """The time from moving a slider to the repainted picture, against a bare Streamlit page, in Chromium.
 
-python -m benchmarks.feel [WORD]      only the views whose path holds WORD
+python -m benchmarks.feel [PATH ...]      only those views
 """
 
 import socket
@@ -26,18 +26,20 @@ VIEWS = [
     ("directions?view=sphere", "kappa"),
     ("directions?view=cosine&d=1024", "kappa"),
     ("discrepancy", "kappa"),
-    ("discrepancy", "beta"),
     ("discrepancy?view=slice", "angle"),
     ("discrepancy?view=kappa", "kappa"),
     ("discrepancy?view=beta", "beta"),
     ("discrepancy?d=3", "kappa"),
 ]
+# Without a GPU, WebGL is drawn in software. These views meet a bare 3-D chart too, which pays for that as well.
+SPATIAL = ("directions?view=sphere", "discrepancy?d=3")
 
 # From the pointer's event to the end of the first frame that shows the new figure. Streamlit's slider reports on
 # release and ours on the press, so each clock starts then.
 STOPWATCH = """([start, ours]) => {
+    const paints = () => [...document.querySelectorAll(".chart")].map((chart) => chart.dataset.paints).join()
     const shown = () => ours
-        ? document.documentElement.dataset.settled && [...document.querySelectorAll(".chart")].map((c) => c.dataset.paints).join()
+        ? document.documentElement.dataset.settled && paints()
         : document.querySelector(".js-plotly-plot")?._fullLayout?.meta
     const before = shown()
     window.seconds = null
@@ -61,7 +63,7 @@ def bare_server() -> Iterator[str]:
             next(line for line in process.stdout if "URL" in line)
             yield f"http://127.0.0.1:{port}/"
         finally:
-            process.terminate()
+            process.kill()
 
 
 def median_move(page: Page, track: Locator, ours: bool, turn: int) -> float:
@@ -90,13 +92,14 @@ def compare(app: App, bare: Page, path: str, slider: str) -> list[object]:
     return [f"`/{path}`", slider, duration(ours), duration(theirs), ratio(ours, theirs)]
 
 
-def main(word: str = "") -> None:
+def main(*paths: str) -> None:
     with running_server() as url, bare_server() as bare_url, running_chromium() as browser:
         app, bare = App(projector(browser), url), projector(browser).new_page()
-        bare.goto(bare_url)
-        bare.locator(".js-plotly-plot .point").first.wait_for()
-        rows = (compare(app, bare, path, slider) for path, slider in VIEWS if word in path)
-        print_table(["view", "slider", "SliceScope", "bare page", "ratio"], rows)
+        for kind, views in {"2-D": VIEWS, "3-D": [view for view in VIEWS if view[0] in SPATIAL]}.items():
+            bare.goto(f"{bare_url}?chart={kind}")
+            bare.locator(".js-plotly-plot .main-svg").first.wait_for()
+            rows = (compare(app, bare, path, slider) for path, slider in views if path in paths or not paths)
+            print_table(["view", "slider", "SliceScope", f"bare page, {kind} chart", "ratio"], rows)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def _columns(trace: Trace) -> dict[str, np.ndarray]:
         found = trace.get(path[0])
         if found is not None and len(path) > 1:
             found = found.get(path[1])
-        if np.ndim(found):
+        if found is not None and np.ndim(found):
             values = np.asarray(found)
             columns[name] = np.vectorize(_as_text, otypes=[object])(values) if values.dtype.kind == "U" else values
     if "z" in columns and columns["z"].ndim > 1:

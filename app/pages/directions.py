@@ -27,7 +27,9 @@ MATCH = Choice(
 SAMPLES = Slider("n", "Samples", 10, 2000, 200, log=True)
 DIMENSION = Slider("d", "Dimension", 2, 1024, 16, log=True, play=True)
 ZOOM = Toggle("zoom", "Zoom to the samples")
-WEIGHTS: Field[tuple[float, ...]] = Field("weights", "Weights", (), read_weights, write_numbers, placeholder="equal; or such as 3, 1, 1")
+WEIGHTS: Field[tuple[float, ...]] = Field(
+    "weights", "Weights", (), read_weights, write_numbers, placeholder="equal; or such as 3, 1, 1"
+)
 PLACES: Field[tuple[Place, ...]] = Field(
     "locations",
     "Locations, in degrees",

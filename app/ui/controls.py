@@ -107,7 +107,7 @@ class Slider(Control[Number]):
         else:
             step = self.step or (1 if whole else (self.high - self.low) / 100)
             inner = [round(self.low + step * index, 10) for index in range(round((self.high - self.low) / step))]
-        kept = {round(stop) if whole else stop for stop in inner if self.low < stop < self.high}
+        kept: set[float] = {round(stop) if whole else stop for stop in inner if self.low < stop < self.high}
         return " ".join(dict.fromkeys(f"{stop:.12g}" for stop in sorted({self.low, *kept, self.high})))
 
 

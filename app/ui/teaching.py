@@ -79,7 +79,7 @@ def lesson_card() -> None:
     step, guess, following = position.step, position.guess.value, position.following()
     number = list(lessons()).index(position.name) + 1
     last = position.number == len(position.lesson.steps)
-    content = {
+    content: dict[str, object] = {
         "title": f"{number}. {position.lesson.title}",
         "progress": f"{position.number} of {len(position.lesson.steps)}",
         "question": step.question,

@@ -49,7 +49,7 @@ def test_the_globes_turn_together_and_keep_their_camera(app):
     centre = np.array([box["x"] + box["width"] / 4, box["y"] + box["height"] / 2])
     app.page.mouse.move(*centre)
     app.page.mouse.down()
-    app.page.mouse.move(*(centre + [120, 20]), steps=3)
+    app.page.mouse.move(centre[0] + 120, centre[1] + 20, steps=3)
     app.page.mouse.up()
     turned = cameras()
     assert np.abs(turned - first).max() > 0.1
