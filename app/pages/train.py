@@ -14,6 +14,7 @@ from app.ui.address import address
 from app.ui.messages import plain_cause
 from app.ui.runs import RUN, follow, open_run, pick_run
 from app.workspace import Workspace, current_workspace
+from engine.jobs.progress import Progress
 from engine.runs.folders import Listed
 from engine.runs.history import snapshot_steps
 
@@ -48,7 +49,7 @@ def _show_run(workspace: Workspace, run: Listed, picture: DeltaGenerator, side: 
     if progress.phase != "finished":
         # The first pictures are looked for eagerly, and a run at rest only in case another tab steers it.
         pace = 1.0 if not progress.is_moving or progress.phase == "waiting" else 0.5 if progress.status.step else 0.1
-        follow(lambda: _news(workspace, folder), pace, seen=(progress, snapshot_steps(folder)[-1:]), key="run")
+        follow(lambda: _news(workspace.progress(folder), folder), pace, _news(progress, folder), key="run")
     with side:
         if steerable and transport.buttons(workspace, folder, progress):
             address().update({STEP: None})
@@ -72,8 +73,10 @@ def _show_run(workspace: Workspace, run: Listed, picture: DeltaGenerator, side: 
             )
 
 
-def _news(workspace: Workspace, folder: Path) -> object:
-    return workspace.progress(folder), snapshot_steps(folder)[-1:]
+def _news(progress: Progress, folder: Path) -> object:
+    """Between two snapshots, the step count alone is worth a repaint only now and then."""
+    count = progress.status.seconds // 2 if progress.phase == "running" else progress.status.step
+    return progress.phase, progress.place, progress.playing, count, snapshot_steps(folder)[-1:]
 
 
 def _find_run_under_way(workspace: Workspace) -> None:

@@ -1,5 +1,6 @@
 """Choosing a run, and following one that changes."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from app.ui.address import address
+from app.ui.component import mount
 from app.ui.controls import Choice, panel
 from app.workspace import Workspace, current_workspace
 from engine.gallery import GALLERY
@@ -65,13 +67,14 @@ def folder_code(folder: Path) -> tuple[str, str]:
 
 def follow(look: Callable[[], object], seconds: float, seen: object, key: str) -> None:
     """Runs the page again once `look()` gives something other than `seen`, which the page is about to show."""
-    drawing, workspace = [True], current_workspace()
+    drawing, workspace, drawn_at = [True], current_workspace(), time.time()
 
     @st.fragment(run_every=workspace.pace(seconds))
     def watch() -> None:
         workspace.pace(seconds)  # still watching
+        browser = mount("watch", f"watch-{key}", {"drawn": drawn_at}, on_behind_change=lambda: None)
         with suppress(ValueError, OSError):  # such as a run that has been deleted: the page will say so
-            if drawing or look() == seen:
+            if drawing or browser.get("behind") or look() == seen:
                 return
         st.rerun()
 

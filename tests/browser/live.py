@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from app.access.callers import OWNER
 from app.workspace import workspace_of
-from engine.runs.folders import own_runs
+from engine.home import home
 
 COMPILING_MS = 900_000  # UMAP, at low priority on a busy machine
 
@@ -41,7 +41,7 @@ def start(app, button="Play"):
     """Starts the run that the form describes, and gives its folder."""
     press(app, button)
     app.page.wait_for_function("/run=\\d/.test(location.search)")
-    return own_runs() / app.query()["run"]
+    return next(home().glob(f"**/runs/{app.query()['run']}"))
 
 
 def picture(app, chart):

@@ -13,6 +13,7 @@ from engine.runs.folders import fresh_folder, own_runs
 from engine.runs.history import read_snapshot, snapshot_steps
 from engine.runs.record import read_record
 from engine.runs.status import is_training, mark_failed
+from engine.training.trainer import train
 from tests.browser.live import no_runs_left, picture, press, series, shown_step, start, status
 from tests.waiting import eventually
 
@@ -144,3 +145,35 @@ def test_a_button_fills_the_form_with_the_preset(app):
     query = app.settle().query()
     settings = {name: value for name, value in query.items() if name in RunConfig.model_fields}
     assert RunConfig(**settings) == RunConfig(**PRESETS["sharp"])
+
+
+def test_a_browser_that_paints_nothing_is_sent_no_news_and_catches_up_later(app):
+    folder = fresh_folder(own_runs())
+    create_run(folder, RunConfig(model="vae", width=8))
+    app.open(f"train?run={folder.name}")
+    app.page.evaluate("() => { held = []; frame = requestAnimationFrame; requestAnimationFrame = (f) => held.push(f) }")
+    control.pause(folder)
+    expect(status(app)).to_contain_text("Paused")
+    app.page.wait_for_timeout(2000)
+    control.stop(folder)
+    app.page.wait_for_timeout(2000)
+    assert "Paused" in status(app).inner_text()
+    app.page.evaluate("() => { requestAnimationFrame = frame; held.forEach((f) => frame(f)) }")
+    expect(status(app)).to_contain_text("Stopped")
+
+
+def test_news_that_comes_before_the_scripts_have_loaded_leaves_no_chart_blank(app):
+    folder = fresh_folder(own_runs())
+    create_run(folder, RunConfig(model="vae", width=8))
+    control.stop(folder)
+    train(folder)
+    held = []
+    app.page.route("**/assets/kit.js", lambda route: held.append(route))
+    app.page.goto(f"{app.url}train?run={folder.name}&view=losses")
+    expect(status(app)).to_contain_text("Stopped")
+    eventually(lambda: app.page.wait_for_timeout(50) or held)
+    control.write_changes(folder, [control.Change(step=0, settings={"reg_weight": 7})])
+    control.pause(folder)
+    expect(status(app)).to_contain_text("Paused")
+    held[0].continue_()
+    expect(app.chart("losses")).to_contain_text("weight = 7")

@@ -4,6 +4,7 @@ import { createChart } from "./chart.js"
 import { createHeading, createPanel } from "./controls.js"
 import { asset, load } from "./dom.js"
 import { createLesson } from "./lesson.js"
+import { createWatch } from "./watch.js"
 
 await load("link", { rel: "stylesheet", href: asset("kit.css") })
 
@@ -13,6 +14,7 @@ const CREATORS = {
   heading: createHeading,
   lesson: createLesson,
   panel: createPanel,
+  watch: createWatch,
 }
 const views = new WeakMap()
 const decoder = new TextDecoder()
@@ -23,7 +25,8 @@ export function render(component) {
   if (!views.has(parent)) views.set(parent, CREATORS[content.kind](parent))
   const view = views.get(parent)
   view.update(content, component)
-  return () => view.remove?.()
+  // Streamlit also cleans up after a call that newer data overtook while this script was loading.
+  return () => parent.isConnected || view.remove?.()
 }
 
 // Python writes NaN and Infinity, which JSON lacks. Plotly reads null as a gap.
