@@ -2,6 +2,7 @@
 
 import gc
 import socket
+import sys
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -54,6 +55,7 @@ def create_server(base_path: str = "") -> FastAPI:
 
 def serve(listener: socket.socket, base_path: str = "") -> None:
     """Serves on an open socket until the process is told to stop."""
+    _allow_open_files()
     config = uvicorn.Config(
         create_server(base_path),
         log_level="warning",
@@ -62,6 +64,15 @@ def serve(listener: socket.socket, base_path: str = "") -> None:
         timeout_graceful_shutdown=3,
     )
     uvicorn.Server(config).run([listener])
+
+
+def _allow_open_files() -> None:
+    """Each open tab takes four file descriptors, so the usual 1,024 would not do for a large class."""
+    if sys.platform == "linux":
+        import resource
+
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def _assets() -> FastAPI:

@@ -16,6 +16,7 @@ from collections.abc import Awaitable, Iterable
 from contextlib import AsyncExitStack
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import psutil
@@ -26,10 +27,10 @@ from engine.runs.status import read_status
 from tests.browser.driver import TOKEN, running_server
 from tests.wire import Tab, new_visitor, open_tab
 
-CLASS, PASSERS_BY, AT_ONCE = 30, 300, 10
+CLASS, HALL, AT_ONCE = 30, 300, 10
 PAUSE_SECONDS = 5
 LONE_MOVES, LONE_PAUSE_SECONDS = 120, 0.1
-FOLLOW_SECONDS = 15
+FOLLOW_SECONDS = HALL_SECONDS = 15
 MOST_SECONDS = 600  # for the whole, on a machine of any speed
 OWNER = {"Authorization": f"Bearer {TOKEN}"}
 LONG_RUN = "train?run=new&steps=200000&snapshots=1000"
@@ -42,6 +43,12 @@ SLIDERS = [
     ("latent?run=digits-s-drae&view=coordinates", "z1"),
     ("bounds?run=circle-vae", "delta"),
 ]
+
+
+class Crowd(NamedTuple):
+    times: list[float]
+    cpu_seconds: float  # the server's, for one move
+    megabytes: float  # the server's, with all the tabs open
 
 
 class Trial:
@@ -81,7 +88,7 @@ class Trial:
                 times.append(await self.move(tabs[number % len(tabs)], number))
         return times[len(tabs) :]
 
-    async def together(self, seconds: float) -> list[float]:
+    async def together(self, count: int, seconds: float) -> Crowd:
         async def keep_moving(tab: Tab, number: int) -> list[float]:
             """Once in every five seconds, at any moment of them: people keep no beat."""
             times = []
@@ -91,9 +98,10 @@ class Trial:
             return times
 
         async with AsyncExitStack() as stack:
-            tabs = [await self.open(stack, SLIDERS[number % len(SLIDERS)][0]) for number in range(CLASS)]
-            began = time.monotonic()
-            return [each for times in await asyncio.gather(*map(keep_moving, tabs, range(CLASS))) for each in times]
+            tabs = [await self.open(stack, SLIDERS[number % len(SLIDERS)][0]) for number in range(count)]
+            began, spent = time.monotonic(), self.cpu_seconds
+            times = [each for times in await asyncio.gather(*map(keep_moving, tabs, range(count))) for each in times]
+            return Crowd(times, (self.cpu_seconds - spent) / len(times), self.megabytes)
 
     async def following(self, path: str) -> tuple[float, float]:
         """The seconds between two pictures for each of a class, and the share of a core that they take together."""
@@ -109,7 +117,7 @@ class Trial:
             async with AsyncExitStack() as stack:
                 await self.move(await self.open(stack, SLIDERS[number % len(SLIDERS)][0]), number)
 
-        await _a_few_at_a_time(map(visit, range(PASSERS_BY)))
+        await _a_few_at_a_time(map(visit, range(HALL)))
 
 
 async def _a_few_at_a_time(visits: Iterable[Awaitable[None]]) -> None:
@@ -131,9 +139,8 @@ async def measure(url: str, home: Path, seconds: float) -> list[str]:
         runs = sorted(record.parent for record in home.rglob("run.json"))
         while not all(read_status(run).step for run in runs):
             await asyncio.sleep(0.2)
-        steps, spent = [read_status(run).step for run in runs], trial.cpu_seconds
-        crowd = await trial.together(seconds)
-        cost = (trial.cpu_seconds - spent) / (len(crowd) + CLASS)
+        steps = [read_status(run).step for run in runs]
+        crowd = await trial.together(CLASS, seconds)
         await trainers[0].press("Publish it")
         interval, share = await trial.following(f"train?run={runs[0].name}")
         workers = [child.memory_info().rss / 1e6 for child in trial.server.children()]
@@ -147,13 +154,16 @@ async def measure(url: str, home: Path, seconds: float) -> list[str]:
     before = trial.megabytes
     await trial.come_and_go()
     await asyncio.sleep(3)
-    after, faults = trial.megabytes, [fault for tab in trial.tabs for fault in tab.faults]
+    after = trial.megabytes
+    hall = await trial.together(HALL, HALL_SECONDS)
+    faults = [fault for tab in trial.tabs for fault in tab.faults]
 
     print_table(
         ["", "moves", "median", "95th percentile", "against the lone visitor's"],
         [
             ["A lone visitor, with nothing training", *_responses(lone, lone)],
-            [f"{CLASS} visitors, while two runs train", *_responses(crowd, lone)],
+            [f"{CLASS} visitors, while two runs train", *_responses(crowd.times, lone)],
+            [f"{HALL} visitors, with nothing training", *_responses(hall.times, lone)],
         ],
     )
     print_table(
@@ -161,12 +171,13 @@ async def measure(url: str, home: Path, seconds: float) -> list[str]:
         [
             ["Errors", len(faults)],
             ["Runs that trained throughout, and were saved", f"{saved} of {len(trainers)}"],
-            ["The server's CPU time for one move", duration([cost])],
+            ["The server's CPU time for one move", duration([crowd.cpu_seconds])],
             [f"{CLASS} visitors follow a published run", f"a picture each {interval:.1f} s, for {share:.0%} of a core"],
             [
-                f"The server's memory before and after {PASSERS_BY} more visitors",
+                f"The server's memory before and after {HALL} visitors come and go",
                 f"{before:.0f} MB, {after:.0f} MB ({after / before - 1:+.1%})",
             ],
+            [f"The server's memory with {HALL} tabs open", f"{hall.megabytes:.0f} MB"],
             ["A worker's memory", f"{max(workers):.0f} MB"],
         ],
     )

@@ -26,6 +26,18 @@ def profile(chromium):
 
 @pytest.fixture
 def app(profile, server):
+    """A tab of the owner's."""
+    yield from _watched_tab(profile, server)
+
+
+@pytest.fixture
+def visitor(chromium, server):
+    """A tab of someone who has never been here."""
+    with projector(chromium, owner=False) as profile:
+        yield from _watched_tab(profile, server)
+
+
+def _watched_tab(profile, server):
     """Fails the test on a request to another host, an error in the console, or an exception on the page."""
     tab = App(profile, server)
     yield tab

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from engine.bounds.stored import read_records
 from engine.runs import control
 from engine.runs.history import read_examples
-from tests.browser.live import no_runs_left, picture, press, series, start, status, wait_for_umap
+from tests.browser.live import picture, press, series, start, status, wait_for_umap
 
 
 def visit(app, title, page):
@@ -14,8 +14,8 @@ def visit(app, title, page):
     return app.settle(page)
 
 
-@no_runs_left()
-def test_from_directions_to_a_guarantee(app):
+def test_from_directions_to_a_guarantee(visitor):
+    app = visitor  # who has only the address, and can do all that the owner can here
     visit(app.open(), "Directions", "directions")
     for key, value in {"kappa": 50, "k": 3}.items():
         before = app.traces("circle")
