@@ -82,9 +82,13 @@ def _measure(job: Job, warm_up: Path | None, path: Path) -> tuple[float, float]:
 
 
 def measure(job: Job, name: str, rows: int, warm: bool = True) -> tuple[float, float]:
-    with tempfile.TemporaryDirectory() as folder, multiprocessing.get_context("forkserver").Pool(1) as fresh:
+    """Each time in a fresh process. Quick jobs take the best of five, as the system's page faults vary widely."""
+    processes = multiprocessing.get_context("forkserver").Pool(1, maxtasksperchild=1)
+    with tempfile.TemporaryDirectory() as folder, processes:
         warm_up = make(Path(folder, f"small-{name}"), WARM_UP_ROWS) if warm else None
-        return fresh.apply(_measure, (job, warm_up, make(Path(folder, name), rows)))
+        task = (job, warm_up, make(Path(folder, name), rows))
+        first = processes.apply(_measure, task)
+        return min([first, *(processes.apply(_measure, task) for _ in range(4 if first[0] < 1 else 0))])
 
 
 def row(title: str, job: Job, name: str, rows: int) -> list[str]:

@@ -31,7 +31,6 @@ def download_panel(workspace: Workspace, folder: Path) -> None:
     record = read_record(folder)
     stem = re.sub(r"[^\w]+", "-", record.name).strip("-") or "run"
     _values(workspace, folder, record, stem)
-    st.divider()
     has_copy = workspace.has_data_of(folder) and (folder / files.DATA).exists()
     with_data = has_copy and st.checkbox(
         "Put all my data in the zip",

@@ -124,7 +124,7 @@ def preview(reading: Reading, height: int) -> None:
     st.caption(f"**{plain(reading.name)}** · {plain(' '.join(reading.notes))}")
     if reading.is_images:
         shown = reading.values[:: max(1, len(reading.values) // _PREVIEW_IMAGES)][:_PREVIEW_IMAGES]
-        st.image(image_sheet(shown / 255, across=min(16, len(shown))), output_format="PNG")
+        st.image(image_sheet(shown / 255, across=_PREVIEW_IMAGES // 2), output_format="PNG", width="stretch")
         return
     rows, columns = slice(_PREVIEW_ROWS), slice(_PREVIEW_COLUMNS)
     table = pd.DataFrame(reading.values[rows, columns], columns=reading.columns[columns])

@@ -95,7 +95,7 @@ def compare_clouds(pair: Pair, settings: Settings) -> Comparison:
 
 
 def _six(pair: Pair, settings: Settings) -> dict[str, Estimate]:
-    x, y = torch.as_tensor(pair.x), torch.as_tensor(pair.y)
+    x, y = pair.x, pair.y
     many = len(x) + len(y) > MANY_ROWS
     generator = torch.Generator().manual_seed(settings.seed)
     shared: dict[str, Any] = {

@@ -39,6 +39,8 @@ _SNAPSHOT = re.compile(rf"{files.SNAPSHOTS}/[0-9]{{9}}\.npz")
 def pack_run(folder: Path, file: BinaryIO, with_data: bool = False) -> None:
     """The zip names no path of this machine. It holds the run's copy of the user's data only if asked."""
     record = read_record(folder).without_source()
+    if with_data and not (folder / files.DATA).exists():
+        raise ValueError("this run keeps no copy of its data, which is built in or too large: export it without")
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(files.RECORD, record.model_dump_json(indent=1))
         for name in (*_PARTS, *([files.DATA] if with_data else [])):

@@ -21,6 +21,8 @@ def open_zip(source: Path | BinaryIO, unpacked: limits.Limit) -> Iterator[zipfil
             entries = archive.infolist()
             limits.FILES.check(len(entries))
             unpacked.check(sum(entry.file_size for entry in entries))
+            if any(entry.header_offset < 0 for entry in entries):
+                raise zipfile.BadZipFile("a part lies before its start")
             if any(entry.flag_bits & 1 for entry in entries):
                 raise ValueError("the zip has a password; pack it again without one")
             # The other methods are unpacked in one piece, whatever size is stated.

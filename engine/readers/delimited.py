@@ -36,8 +36,10 @@ def _count_lines(path: Path) -> int:
 
 
 def _lines(file: TextIO) -> Iterator[str]:
-    while line := file.readline(limits.LINE_LENGTH.most + 1):
-        limits.LINE_LENGTH.check(len(line))
+    longest = limits.LINE_LENGTH.allowed
+    while line := file.readline(longest + 1):
+        if len(line) > longest:
+            limits.LINE_LENGTH.check(len(line))
         yield line
 
 

@@ -51,7 +51,8 @@ def find_header(head: Sequence[Row], header_row: int | None) -> tuple[Row | None
         return head[worded[-1]], worded[-1] + 1
     if _numbers_are_names(head[start], head[start + 1 :][:20], numeric):
         return head[start], start + 1
-    if len(used) == 2 and start and head[start - 1].number == head[start].number - 1:
+    under_one_name = start and head[start - 1].number == head[start].number - 1
+    if under_one_name and len(used) == 2 and _are_integers([row.at(used)[0] for row in sample]):
         raise ValueError(
             f"row {head[start - 1].number} has one name but the rows below have two cells; if they are single "
             "numbers set the decimal mark (--decimal), and if it is a title set the header row to 0 (--header-row)"
@@ -87,11 +88,11 @@ def _is_names(row: Row, used: Sequence[int], numeric: Sequence[int]) -> bool:
 
 
 def _refuse_two_headers(candidates: Sequence[Row]) -> None:
-    """The last row of words is the header, unless a row above names as many columns: then it may hold units."""
+    """The last row of words is the header, unless one above names as many columns: then it may be units or bad data."""
     *above, last = candidates
     for row in reversed(above):
-        adjacent = row.number == last.number - 1
-        if len(row.filled) + adjacent > len(last.filled):
+        suspect = row.number == last.number - 1 or any(map(is_number, last.cells))
+        if len(row.filled) + suspect > len(last.filled):
             raise ValueError(
                 f"rows {row.number} and {last.number} both look like column names; delete one of them, "
                 "or set the header row (--header-row) if the data starts right below it"

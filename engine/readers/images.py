@@ -97,7 +97,7 @@ def _stack(load: Callable[[int], tuple[np.ndarray, list[str]]], count: int, side
     values = np.empty((count, 1, side, side), np.uint8)
     changes: Counter[str] = Counter()
     # Pillow lets other threads run while it decodes, which pays for all but tiny images.
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+    with ThreadPoolExecutor(min(8, os.cpu_count() or 1), initializer=limits.handed_on()) as pool:
         for start in range(0, count, BATCH):
             positions = range(start, min(count, start + BATCH))
             loaded = pool.map(load, positions) if side == 64 else map(load, positions)

@@ -1,9 +1,10 @@
 """How large a user's file or network may be."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ def narrowed(lower: Mapping[Limit, int]) -> Iterator[None]:
         yield
     finally:
         _narrowed.reset(before)
+
+
+def handed_on() -> Callable[[], object]:
+    """Gives the thread that calls it the limits that hold here."""
+    return partial(_narrowed.set, _narrowed.get({}))
 
 
 GB = 10**9

@@ -15,18 +15,19 @@ from engine.readers.table import Column, Table
 
 def read_parquet(path: Path, _selection: Selection) -> Table:
     limits.TABLE_BYTES.check(path.stat().st_size)
+    source = path.open("rb")  # outside the `try`, as Arrow reports damage as an OSError too
     try:
-        with path.open("rb") as source, pq.ParquetFile(source) as file:
+        with source, pq.ParquetFile(source, pre_buffer=False) as file:
             limits.check_table(file.metadata.num_rows, file.metadata.num_columns)
             batches, unpacked = [], 0
-            for batch in file.iter_batches(batch_size=4096):
+            for batch in file.iter_batches(batch_size=4096, use_threads=False):
                 unpacked += batch.nbytes
                 limits.ARRAY_BYTES.check(unpacked)
                 batches.append(batch)
             data = pa.Table.from_batches(batches, file.schema_arrow)
         index = (data.schema.pandas_metadata or {}).get("index_columns", [])
         columns = [_column(name, cells, name in index) for name, cells in zip(data.column_names, data, strict=True)]
-    except pa.ArrowException as error:
+    except (pa.ArrowException, OSError) as error:
         raise ValueError(f"the file is damaged, or not Parquet ({error})") from None
     return Table(columns, np.arange(1, data.num_rows + 1))
 

@@ -29,7 +29,7 @@ def read_points(name: str, table: Table, selection: Selection) -> Reading:
     _refuse_summary_row(table)
 
     mark = selection.decimal or decimal_mark(table, [*roles.coordinates, *filter(None, [roles.weight])])
-    values = np.stack([finite_numbers(table, column, mark) for column in roles.coordinates]).T.copy()
+    values = _side_by_side([finite_numbers(table, column, mark) for column in roles.coordinates])
     weights = _weights(table, roles.weight, mark) if roles.weight else None
     labels, label_names = column_classes(roles.label) if roles.label else (None, ())
     columns = tuple(column.name for column in roles.coordinates)
@@ -48,6 +48,14 @@ def read_points(name: str, table: Table, selection: Selection) -> Reading:
         notes.append(f"The weight is {quote(roles.weight.name)}.")
     notes += _left_out(roles)
     return Reading(name, values, columns, table.has_header, labels, label_names, weights, tuple(notes))
+
+
+def _side_by_side(columns: list[np.ndarray], block: int = 2048) -> np.ndarray:
+    """`np.column_stack`, in blocks of rows that stay in the cache."""
+    values = np.empty((len(columns[0]), len(columns)))
+    for start in range(0, len(values), block):
+        values[start : start + block] = np.array([column[start : start + block] for column in columns]).T
+    return values
 
 
 def _left_out(roles: Roles) -> Iterator[str]:

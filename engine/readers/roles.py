@@ -62,7 +62,7 @@ def _reason_to_leave(table: Table, column: Column) -> str | None:
     if column.aside or table.is_array:
         return column.aside
     if _is_text(column):
-        return f"text, such as {quote(column.cell(np.argmax(_words(column))))}"
+        return f"text, such as {quote(column.cell(int(np.argmax(_words(column)))))}"
     if not np.isfinite(column.numbers()).any() and not _words(column).any():
         return "no values"
     if not column.named and table.has_header:

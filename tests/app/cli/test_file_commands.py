@@ -15,6 +15,7 @@ IRIS = load_iris(as_frame=True).data
 @pytest.fixture
 def slicescope(monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("engine.training.device.warm_up", lambda: None)  # it would alter this process's arithmetic
 
     def run(line):
         monkeypatch.setattr(sys, "argv", ["slicescope", *line.split()])

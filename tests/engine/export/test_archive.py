@@ -70,6 +70,8 @@ def test_an_imported_run_opens_no_path_that_it_names(finished, tmp_path):
     unpack_run(zipped(with_record(contents(finished), lambda run: run["config"].update(data=source))), tmp_path / "run")
     with pytest.raises(ValueError, match="needs the run's data"):
         _ = load_run(tmp_path / "run").dataset
+    with pytest.raises(ValueError, match="no copy of its data"):
+        contents(tmp_path / "run", with_data=True)
 
 
 def test_a_folder_zipped_by_hand_brings_only_a_run_s_files(finished, tmp_path):

@@ -16,6 +16,11 @@ def test_an_array_is_all_data_even_where_it_counts(read, array):
     np.testing.assert_array_equal(read(saved(array), "a.npy").values, array.reshape(12, -1))
 
 
+def test_many_rows_keep_their_order(read):
+    array = np.random.default_rng(0).random((5000, 3))
+    np.testing.assert_array_equal(read(saved(array), "a.npy").values, array)
+
+
 def test_other_arrays_of_an_npz_serve_as_label_and_weight(read):
     def save(path):
         np.savez_compressed(path, points=POINTS, y=np.array(["b", "a"] * 6), w=np.arange(12))

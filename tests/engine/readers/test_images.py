@@ -125,6 +125,11 @@ def test_each_limit_refuses(read, monkeypatch, limit):
         read(zipped({"a.png": PNG, "b.png": PNG}), "a.zip")
 
 
+def test_a_narrowed_limit_reaches_the_threads_that_decode(read):
+    with limits.narrowed({limits.IMAGE_PIXELS: 100}), pytest.raises(ValueError, match="784 pixels"):
+        read(zipped({"a.png": PNG}), "a.zip", image_size=64)
+
+
 def face():
     """Red exactly where the usual crop is."""
     image = Image.new("RGB", (178, 218), "blue")

@@ -1,3 +1,4 @@
+import contextlib
 import datetime
 import re
 
@@ -178,6 +179,7 @@ def test_a_bad_cell_is_named_by_row_and_column(read, cell, row, header):
         ("a,b\n1,2\n3\n4,5\n", "row 3 has 1 of 2 cells.*'b'"),
         ("a,b\n1.5,2\n3,5,4\n4,5\n", "row 3 has a cell, '4', beyond"),
         ("a\noops\n1\n2\n3\n", "rows 1 and 2 both look like column names"),
+        ("a,b,c\n\nx,y,1\n2,3,4\n4,5,7\n6,7,1\n", "rows 1 and 3 both look like column names"),
         ("a,a\n1,2\n", "two columns are called 'a'"),
         ("a,,c\n1,2.5,3\n", "has numbers but no name"),
         ("a,b\ncm,kg\n1,2\n3,4\n5,6\n", "rows 1 and 2 both look like column names"),
@@ -231,6 +233,7 @@ def test_what_is_ambiguous_is_asked_and_the_answer_settles_it(read, text, fix, a
         ("x,y\n1.234,5.678\n", [[1.234, 5.678]]),
         (",x\n0,1.5\n1,2.5\n", [[1.5], [2.5]]),
         ("x,Na\n1,2\n", [[1, 2]]),
+        ("Flowers\n5.1,3.5\n4.9,3\n", [[5.1, 3.5], [4.9, 3]]),
         ("sepal length\n1.5\n", [[1.5]]),
         ("# x y\n1e0  -2\n 3 +4\n", [[1, -2], [3, 4]]),
         ("a;b\n1\u00a0234,5;−2\n", [[1234.5, -2]]),
@@ -299,3 +302,17 @@ def test_each_limit_refuses(read, monkeypatch, limit, name, save):
     monkeypatch.setattr(limits, limit, limits.Limit(3, "of the test"))
     with pytest.raises(ValueError, match=r"too large: .* of the test, and the limit is 3"):
         read(save, name)
+
+
+@reuses_files
+@given(st.sampled_from(["a.xlsx", "a.parquet", "a.npz"]), st.integers(1, 700), st.integers(0, 255))
+def test_a_damaged_byte_never_crashes(read, name, from_end, byte):
+    def save(path):
+        writers = {".xlsx": IRIS.head().to_excel, ".parquet": IRIS.head().to_parquet}
+        writers.get(path.suffix, lambda path: np.savez(path, IRIS))(path)
+        content = bytearray(path.read_bytes())
+        content[-from_end] = byte
+        path.write_bytes(content)
+
+    with contextlib.suppress(ValueError):
+        assert np.isfinite(read(save, name).values).all()
