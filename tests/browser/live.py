@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from app.access.callers import OWNER
 from app.workspace import workspace_of
 from engine.home import home
+from engine.runs.history import snapshot_steps
+from tests.waiting import eventually
 
 COMPILING_MS = 900_000  # UMAP, at low priority on a busy machine
 
@@ -41,7 +43,9 @@ def start(app, button="Play"):
     """Starts the run that the form describes, and gives its folder."""
     press(app, button)
     app.page.wait_for_function("/run=\\d/.test(location.search)")
-    return next(home().glob(f"**/runs/{app.query()['run']}"))
+    folder = next(home().glob(f"**/runs/{app.query()['run']}"))
+    eventually(lambda: snapshot_steps(folder))  # a worker that is not warm may take long on a busy machine
+    return folder
 
 
 def picture(app, chart):
