@@ -14,11 +14,11 @@ _ORDERS = ["same order", "reversed"]
 
 
 def clouds_figure(scene: Scene, slices: np.ndarray | None = None, family: str = "vmf") -> Figure:
-    """In 2-D and 3-D as they are, with any slices as lines through the origin. Beyond, in the scene's plane."""
+    """In 2-D and 3-D as they are, and beyond that in the scene's plane. In 2-D, slices are lines through the origin."""
     if scene.dimension > 3:
         return style.figure(_dots(*scene.plane()[1:]), **_plane_axes(scene))
     traces = _dots(*scene.clouds())
-    if slices is not None:
+    if slices is not None and scene.dimension == 2:
         looks = {"color": style.translucent(style.FAMILIES[family], min(0.5, 2.2 / len(slices) ** 0.5)), "width": 1}
         traces.insert(0, segments("slices", -0.95 * REACH * slices, 0.95 * REACH * slices, line=looks, showlegend=True))
     if scene.dimension == 2:
@@ -69,7 +69,7 @@ def pairing_figure(opened: OpenedSlice) -> Figure:
     longest = min(opened.totals.max(), max(4 * opened.cost, 0.5)) * 1.3 + 1e-9
     labels = [
         {
-            "text": f" <b>f(θ) = {total:.3g}</b>" if order == _ORDERS[opened.reversed] else f" {total:.3g}",
+            "text": f" <b>f(θ) = {total:.3f}</b>" if order == _ORDERS[opened.reversed] else _dearer(total, longest),
             **{
                 "x": min(total, longest / 1.3),
                 "y": order,
@@ -98,6 +98,10 @@ def pairing_figure(opened: OpenedSlice) -> Figure:
         legend={"y": 0.25, "traceorder": "normal"},
         margin={"t": 8},
     )
+
+
+def _dearer(total: float, longest: float) -> str:
+    return f" {total:.3f}" + " →" * bool(total > longest)
 
 
 def _dots(x: np.ndarray, y: np.ndarray) -> list[Trace]:

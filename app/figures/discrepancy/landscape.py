@@ -8,6 +8,8 @@ from app.figures.style import Figure
 from engine.explore.landscape import SINGLE_NAMES, Landscape
 
 _RIM, _TALLEST = 1.06, 0.3
+# Costs below this are rounding errors, and must not be blown up to fill the picture.
+LEAST_SCALE = 1e-6
 
 
 def landscape_figure(land: Landscape) -> Figure:
@@ -23,7 +25,7 @@ def gauge_figure(land: Landscape) -> Figure:
     traces = [points("between", np.array([[land.sfg.value, 0], [land.max_sfg.value, 0]]), mode="lines", line=track)]
     for key, (value, stderr, _) in readings.items():
         label, colour = style.DISCREPANCY_NAMES[key], style.DISCREPANCIES[key]
-        text = f"<b>{label}</b> {value:.3g}" + (f" ± {stderr:.1g}" if stderr else "")
+        text = f"<b>{label}</b> {round(value, 6):.3g}" + (f" ± {stderr:.1g}" if stderr else "")
         looks = {
             "mode": "markers+text",
             "text": [text],
@@ -34,10 +36,14 @@ def gauge_figure(land: Landscape) -> Figure:
             "cliponaxis": False,
         }
         traces.append(points(label, np.array([[value, 0]]), **looks))
-    span = land.max_sfg.value or 1
+    span = max(land.max_sfg.value - land.sfg.value, LEAST_SCALE)
     return style.figure(
         traces,
-        xaxis={"range": [-0.08 * span, 1.1 * span], "visible": False, "fixedrange": True},
+        xaxis={
+            "range": [land.sfg.value - 0.15 * span, land.max_sfg.value + 0.15 * span],
+            "visible": False,
+            "fixedrange": True,
+        },
         yaxis={"range": [-1, 1], "visible": False, "fixedrange": True},
         showlegend=False,
         hovermode=False,
@@ -48,7 +54,7 @@ def gauge_figure(land: Landscape) -> Figure:
 def _circle(land: Landscape) -> Figure:
     """The distance from the centre is the cost, as a share of the highest."""
     colour, name = style.FAMILIES[land.family], SINGLE_NAMES[land.family]
-    ring, scale = np.vstack([land.directions, land.directions[:1]]), 1 / (land.max_sfg.value or 1)
+    ring, scale = np.vstack([land.directions, land.directions[:1]]), 1 / max(land.max_sfg.value, LEAST_SCALE)
     costs, density = (np.append(values, values[0])[:, None] for values in (land.costs, land.density))
     drawn = {"mode": "lines", "hoverinfo": "skip"}
     filled = {"fillcolor": style.translucent(colour, 0.35), "line": {"color": colour, "width": 1}}

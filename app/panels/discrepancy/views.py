@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator as Box
 from app.figures import style
 from app.figures.discrepancy.clouds import clouds_figure, pairing_figure, projection_figure
 from app.figures.discrepancy.curves import beta_figure, kappa_figure, map_figure, rates_figure
-from app.figures.discrepancy.landscape import gauge_figure, landscape_figure
+from app.figures.discrepancy.landscape import LEAST_SCALE, gauge_figure, landscape_figure
 from app.figures.discrepancy.motion import climbers_figure, heights_figure, racers_figure, score_figure
 from app.figures.style import Figure
 from app.panels.discrepancy import controls as c
@@ -214,7 +214,7 @@ def _landscape(scene: Scene, land: Landscape, height: int | None = None) -> None
     caption, numbers = {
         2: (
             "The farther out, the more the clouds differ that way. Slices (dots) fall where the rim is thick.",
-            "result.slices * result.slice_costs[:, None] / (result.max_sfg.value or 1)",
+            f"result.slices * result.slice_costs[:, None] / max(result.max_sfg.value, {LEAST_SCALE})",
         ),
         3: ("The brighter, the more the clouds differ that way. Slices gather about the location ◇.", "result.costs"),
     }.get(
