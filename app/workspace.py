@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-import streamlit as st
 from cachetools.func import lru_cache
 
 from app.access import quota
 from app.access.callers import OWNER
 from app.services import services
 from app.settings import MB
+from app.ui.messages import current_caller
 from engine.comparison.compare import Comparison, compare_clouds
 from engine.comparison.settings import Settings
 from engine.config import RunConfig
@@ -254,8 +254,7 @@ def workspace_of(caller: str) -> Workspace:
 
 
 def current_workspace() -> Workspace:
-    """That of the page's caller, whom the gate has named."""
-    return workspace_of(str(st.user["caller"]))
+    return workspace_of(current_caller())
 
 
 _describe_shipped = functools.cache(describe)

@@ -22,6 +22,7 @@ from app.access.sizes import check_size
 from app.services import services
 from app.settings import Settings
 
+CROWD = 8  # open tabs, from which on the pages go before the training
 _HEALTH = "/_stcore/health"
 _METRICS = "/_stcore/metrics"
 # One page loads a hundred of these. They are the same for everyone.
@@ -35,6 +36,7 @@ class Gate:
         self._app, self._base_path, self._keys, self._settings = app, base_path, keys, settings
         self._rates = Rates(settings)
         self._guesses = Bucket(rate=1, seconds=300)  # wrong passwords, from everyone together
+        self._tabs = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or scope["path"] == self._base_path + _HEALTH:
@@ -89,11 +91,15 @@ class Gate:
                 await asyncio.sleep(wait)
             return message
 
-        if caller != OWNER:
-            services().queue.make_way()
         # A browser that keeps no cookies has a workspace for as long as it stays connected.
         _name(connection, new_secret() if caller == STRANGER else caller)
-        await self._app(connection.scope, paced, send)
+        self._tabs += 1
+        if self._tabs >= CROWD:
+            services().queue.make_way()
+        try:
+            await self._app(connection.scope, paced, send)
+        finally:
+            self._tabs -= 1
 
     def _caller(self, connection: HTTPConnection) -> str:
         if matches(_bearer(connection), self._keys.token) or _has(connection, self._keys.owner_cookie):

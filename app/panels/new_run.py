@@ -56,9 +56,10 @@ def show(workspace: Workspace, picture: DeltaGenerator, side: DeltaGenerator) ->
     if play or step:
         with picture:
             dataset = upload.for_run(config.data_seed) if upload else _fetched(config)
-        folder = workspace.create(config, dataset=dataset)
-        open_run(folder, resets=FORM)
-        attempt(workspace.play if play else workspace.step, folder)
+        with attempt():
+            folder = workspace.create(config, dataset=dataset)
+            open_run(folder, resets=FORM)
+            (workspace.play if play else workspace.step)(folder)
         st.rerun()
     if not upload:
         left, right = picture.columns([6, 5], gap="large")

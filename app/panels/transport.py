@@ -1,11 +1,12 @@
 """Steering a run: play, pause, step and stop; the settings that may change; its name, its files and its end."""
 
-import functools
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import streamlit as st
 
+from app.access.callers import told
 from app.figures.training import describe_settings
 from app.panels.downloads import download_panel
 from app.panels.hosting import publish_panel
@@ -13,7 +14,7 @@ from app.panels.moment import STEP
 from app.panels.run_form import LIVE, control, form_like
 from app.ui import link, panel, plain, presenting
 from app.ui.address import address
-from app.ui.messages import plain_cause
+from app.ui.messages import current_caller, plain_cause
 from app.ui.runs import open_run
 from app.workspace import Workspace
 from engine.errors import explain
@@ -38,17 +39,19 @@ def buttons(workspace: Workspace, folder: Path, progress: Progress) -> bool:
             width="stretch",
             disabled=label == "Stop" and not (progress.is_moving or phase == "paused"),
         ):
-            attempt(act, folder)
+            with attempt():
+                act(folder)
             return True
     return False
 
 
-def attempt(act: Callable[[Path], None], folder: Path) -> None:
+@contextmanager
+def attempt() -> Iterator[None]:
     """A refusal, such as that of a full queue, is a notice: the run and its page stay."""
     try:
-        act(folder)
+        yield
     except ValueError as error:
-        address().notify(f"That did not work: {explain(error)}.")
+        address().notify(f"That did not work: {told(current_caller(), explain(error))}.")
 
 
 def status_line(progress: Progress) -> None:
@@ -78,7 +81,8 @@ def live_settings(workspace: Workspace, folder: Path) -> None:
     names = [name for name in LIVE if config.uses(name)]
     sliders = [control(name, config) for name in names]
     if moved := {slider.key: slider.value for slider in sliders if slider.changed}:
-        attempt(functools.partial(workspace.change, **moved), folder)
+        with attempt():
+            workspace.change(folder, **moved)
     for slider in sliders:
         slider.set(None)
     panel(*(control(name, config.replace(**moved)) for name in names), key="live")

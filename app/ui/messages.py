@@ -5,7 +5,7 @@ import re
 
 import streamlit as st
 
-from app.access.callers import STRANGER, told
+from app.access.callers import told
 from engine.errors import explain
 
 _log = logging.getLogger(__name__)
@@ -18,9 +18,14 @@ def plain(text: object) -> str:
     return re.sub(r"(\\[:@]|(?<=www)(?=\\\.))", "\\1\u2060", escaped, flags=re.IGNORECASE)
 
 
+def current_caller() -> str:
+    """Whom the gate has named."""
+    return str(st.user["caller"])
+
+
 def plain_cause(cause: str) -> str:
     """As `plain`, for the cause of an error, which may name paths that are not for a visitor's eyes."""
-    return plain(told(str(st.user.get("caller", STRANGER)), cause))
+    return plain(told(current_caller(), cause))
 
 
 def show_error(error: Exception) -> bool:

@@ -11,7 +11,6 @@ from typing import Protocol
 from engine.jobs.child import Child, Parent
 
 _SECONDS_TO_SAVE = 8
-_NICENESS = 10
 
 
 class Worker(Protocol):
@@ -40,11 +39,10 @@ class LocalWorker(Child):
         return self.ask({"folder": str(folder)})
 
     def make_way(self) -> None:
-        """Lowers its priority for good. On Linux each thread has its own."""
-        threads = [int(thread.name) for thread in Path(f"/proc/{self.pid}/task").glob("*")] or [self.pid]
-        for thread in threads if hasattr(os, "setpriority") else ():
-            with suppress(OSError):  # it has ended, or is lower already
-                os.setpriority(os.PRIO_PROCESS, thread, _NICENESS)
+        """On Linux, gives it the lowest priority for good. A merely nice process would finish its time slice first."""
+        for thread in Path(f"/proc/{self.pid}/task").glob("*"):
+            with suppress(OSError):  # it has ended
+                os.sched_setscheduler(int(thread.name), os.SCHED_IDLE, os.sched_param(0))
 
 
 def worker_maker(ray: str | None = None, gpus: float | None = None) -> Callable[[], Worker]:

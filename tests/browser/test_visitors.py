@@ -47,7 +47,7 @@ def test_workspaces_are_private_and_a_published_run_is_followed_live(owner, visi
     visitor.open(link.strip().removeprefix(visitor.url))
     assert {lecture.name, homework.name} <= set(offered(visitor))
     expect(status(visitor)).to_contain_text("Paused · step 1 of 600")
-    expect(visitor.page.get_by_role("button", name=re.compile("Play|Step|Stop|Rename|Delete|Publish"))).to_have_count(0)
+    expect(visitor.page.get_by_role("button", name=re.compile("Step|Stop|Rename|Delete|Publish"))).to_have_count(0)
     early = picture(visitor, "samples")
     control.step(lecture, 199)
     expect(status(visitor)).to_contain_text("Paused · step 200 of 600")

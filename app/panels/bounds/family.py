@@ -9,6 +9,7 @@ from app.figures.bounds.curves import KNOBS, family_figure
 from app.panels.bounds.controls import DELTA, QUANTITY, Chosen
 from app.panels.bounds.views import SENTENCE, say
 from app.panels.hosting import terms
+from app.panels.transport import attempt
 from app.ui import Choice, chart, panel
 from app.ui.messages import plain_cause
 from app.ui.runs import follow, run_recipe
@@ -41,7 +42,8 @@ def trade_off(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) -> 
             f"Train {len(idle)} run{'s' * (len(idle) > 1)}" if idle else "Training…" if unfinished else "All trained"
         )
         if st.button(label, key="train-family", type="primary", icon=":material/play_arrow:", disabled=not idle):
-            _train(workspace, chosen, knob, idle)
+            with attempt():
+                _train(workspace, chosen, knob, idle)
             st.rerun()
         st.caption("  \n".join(f"{member.value:g}: {plain_cause(_state(workspace, member))}" for member in members))
         terms(workspace)

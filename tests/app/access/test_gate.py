@@ -1,4 +1,7 @@
+import os
 import stat
+import sys
+from contextlib import ExitStack
 
 import pytest
 from starlette.applications import Starlette
@@ -10,10 +13,12 @@ from starlette.websockets import WebSocketDisconnect
 from app.access import gate as gate_module
 from app.access import rates
 from app.access.callers import CALLER_HEADER, OWNER, STRANGER
-from app.access.gate import Gate
+from app.access.gate import CROWD, Gate
 from app.access.keys import VISITOR_COOKIE, Keys
 from app.settings import MB, Settings
 from engine.home import home
+from engine.jobs.queue import RunQueue
+from engine.jobs.worker import LocalWorker
 
 TOKEN = "sixteen-letters-or-more"
 AS_OWNER = {"Authorization": f"Bearer {TOKEN}"}
@@ -178,3 +183,24 @@ def test_a_request_is_refused_by_its_length(site):
     assert visitor.post(upload, content=bytes(6 * MB), headers=AS_OWNER).status_code == 200
     assert visitor.post(upload, content=iter([b"no stated length"])).status_code == 411
     assert visitor.post("/course/demo/gradio_api/queue/join", content=bytes(5 * MB)).status_code == 413
+
+
+def test_training_makes_way_for_a_crowd_and_not_for_a_few(site, monkeypatch):
+    browser, asked = site()(), []
+    monkeypatch.setattr(RunQueue, "make_way", lambda _: asked.append(True))
+    for _ in range(CROWD):
+        socket_name(browser)
+    with ExitStack() as tabs:
+        for _ in range(CROWD):
+            assert not asked
+            tabs.enter_context(browser.websocket_connect("/course/_stcore/stream"))
+    assert asked
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has this policy")
+def test_a_worker_that_makes_way_has_the_idle_policy():
+    worker = LocalWorker()
+    worker.make_way()
+    policy = os.sched_getscheduler(worker.pid)
+    worker.close()
+    assert policy == os.SCHED_IDLE
