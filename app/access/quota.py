@@ -10,6 +10,7 @@ from engine.models.table import MODELS
 from engine.readers import limits
 
 _UNPACKED = 4  # times the size of an upload
+_PIXELS_A_BYTE = 40  # of an upload: a well-packed photograph has about 10
 _LEAST_WIDTH = 100  # a narrow cloud still has all its slices to sort
 
 
@@ -21,6 +22,7 @@ def narrowed(settings: Settings) -> AbstractContextManager[None]:
         {
             **dict.fromkeys(unpacked, _UNPACKED * upload),
             limits.CELLS: upload // 2,
+            limits.ALL_PIXELS: _PIXELS_A_BYTE * upload,
             limits.WEIGHTS: settings.visitor_weights,
         }
     )

@@ -1,5 +1,6 @@
 """Images from a folder, a zip or an array, as one block of bytes."""
 
+import math
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -33,10 +34,15 @@ def read_images(path: Path, selection: Selection) -> Reading:
         faces = celeba.aligned_faces(folder, names)
         names = faces or names
         spellings = _labels(folder, names, bool(faces), selection.label)
-        side = selection.image_size or _usual_side(folder, names)
+        sizes = np.array([_size(folder, name) for name in names[:: 1 + len(names) // 100]])
+        side = selection.image_size or side_for(sizes.min(1))
+        if sizes.prod(1).mean() * len(names) > limits.ALL_PIXELS.allowed:
+            _check_stated_pixels(folder, names)
+        decoded = limits.Tally(limits.ALL_PIXELS)  # as the sample may have missed the large images
 
         def load(position: int) -> tuple[np.ndarray, list[str]]:
             with open_image(str(names[position]), folder.read(names[position])) as image:
+                decoded.add(math.prod(image.size))
                 return square(image, side, celeba=bool(faces))
 
         values, notes = _stack(load, len(names), side)
@@ -69,12 +75,16 @@ def images_from_array(array: np.ndarray, side: int | None) -> tuple[np.ndarray, 
     return _stack(load, len(array), size)
 
 
-def _usual_side(folder: Folder, names: Sequence[PurePosixPath]) -> int:
-    def shorter_side(name: PurePosixPath) -> int:
-        with open_image(str(name), folder.read(name)) as image:
-            return min(image.size)
+def _size(folder: Folder, name: PurePosixPath) -> tuple[int, int]:
+    with open_image(str(name), folder.read(name)) as image:
+        return image.size
 
-    return side_for(map(shorter_side, names[:: 1 + len(names) // 100]))
+
+def _check_stated_pixels(folder: Folder, names: Sequence[PurePosixPath]) -> None:
+    """Refuses by the images' headers, before any time goes into decoding."""
+    stated = limits.Tally(limits.ALL_PIXELS)
+    for name in names:
+        stated.add(math.prod(_size(folder, name)))
 
 
 def _labels(folder: Folder, names: Sequence[PurePosixPath], is_celeba: bool, wanted: str | None) -> list[str] | None:

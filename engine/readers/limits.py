@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
+from threading import Lock
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,18 @@ class Limit:
     def check(self, amount: int) -> None:
         if amount > self.allowed:
             raise ValueError(f"too large: {amount:,} {self.unit}, and the limit is {self.allowed:,}")
+
+
+class Tally:
+    """A sum that several threads add to, and that is refused as soon as it passes its limit."""
+
+    def __init__(self, limit: Limit) -> None:
+        self._limit, self._sum, self._lock = limit, 0, Lock()
+
+    def add(self, amount: int) -> None:
+        with self._lock:
+            self._sum += amount
+            self._limit.check(self._sum)
 
 
 _narrowed: ContextVar[Mapping[Limit, int]] = ContextVar("narrowed")
@@ -54,6 +67,7 @@ ZIP_BYTES = Limit(8 * GB, "bytes when unpacked")
 FILES = Limit(1_000_000, "files")
 IMAGE_BYTES = Limit(GB // 10, "bytes in one image")
 IMAGE_PIXELS = Limit(64_000_000, "pixels in one image")
+ALL_PIXELS = Limit(200 * GB, "pixels or more in all the images")
 HELD_BYTES = Limit(4 * GB, "bytes of pixels after resizing")
 
 WEIGHTS = Limit(200_000_000, "weights")

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from app.access.callers import OWNER
 from app.access.quota import check_step
@@ -108,6 +109,14 @@ def test_a_small_upload_cannot_unpack_into_much(serving, tmp_path):
     with workspace_of("ann").limits(), pytest.raises(ValueError, match="the limit is 4,000,000"):
         read_file(path)
     assert read_file(path).values.shape == (1000, 1000)
+
+
+def test_a_small_zip_cannot_decode_into_many_pixels(serving, tmp_path):
+    serving(visitor_upload_mb=1)
+    for name in "abc":
+        Image.new("1", (4000, 4000)).save(tmp_path / f"{name}.png")
+    with workspace_of("ann").limits(), pytest.raises(ValueError, match="the limit is 40,000,000"):
+        read_file(tmp_path)
 
 
 def test_the_queue_is_shared_out_and_the_owner_goes_first(serving):

@@ -8,7 +8,7 @@ import torch
 from PIL import ExifTags, Image
 
 from engine.data.loading import from_reading
-from engine.readers import limits
+from engine.readers import images, limits
 from engine.readers.files import read_file
 from engine.readers.selection import Selection
 
@@ -118,7 +118,7 @@ def test_a_bad_zip_is_refused(read, content, cause):
         read(content, "a.zip")
 
 
-@pytest.mark.parametrize("limit", ["ZIP_BYTES", "FILES", "IMAGE_BYTES", "IMAGE_PIXELS", "HELD_BYTES"])
+@pytest.mark.parametrize("limit", ["ZIP_BYTES", "FILES", "IMAGE_BYTES", "IMAGE_PIXELS", "ALL_PIXELS", "HELD_BYTES"])
 def test_each_limit_refuses(read, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, limits.Limit(1, "of the test"))
     with pytest.raises(ValueError, match=r"too large: .* of the test"):
@@ -128,6 +128,26 @@ def test_each_limit_refuses(read, monkeypatch, limit):
 def test_a_narrowed_limit_reaches_the_threads_that_decode(read):
     with limits.narrowed({limits.IMAGE_PIXELS: 100}), pytest.raises(ValueError, match="784 pixels"):
         read(zipped({"a.png": PNG}), "a.zip", image_size=64)
+
+
+def test_too_many_pixels_in_all_are_refused_before_any_is_decoded(read, monkeypatch):
+    content = zipped({f"{n}.png": PNG for n in range(5)})
+    with limits.narrowed({limits.ALL_PIXELS: 5 * 784}):
+        assert len(read(content, "a.zip").values) == 5
+    monkeypatch.delattr(images, "square")
+    with limits.narrowed({limits.ALL_PIXELS: 5 * 784 - 1}), pytest.raises(ValueError, match="3,920 pixels or more"):
+        read(content, "a.zip")
+
+
+@pytest.mark.parametrize("side", [28, 64])
+@pytest.mark.parametrize("large", [0, 1], ids=["in the sample of sizes", "outside it"])
+def test_the_limit_on_all_pixels_is_exact_however_their_sizes_vary(read, large, side):
+    content = zipped({f"{n}.png": PNG for n in range(100)} | {f"{large}.png": encoded(Image.new("L", (500, 500)))})
+    total = 99 * 784 + 500**2
+    with limits.narrowed({limits.ALL_PIXELS: total}):
+        assert len(read(content, "a.zip", image_size=side).values) == 100
+    with limits.narrowed({limits.ALL_PIXELS: total - 1}), pytest.raises(ValueError, match=f"{total:,} pixels or more"):
+        read(content, "a.zip", image_size=side)
 
 
 def face():
