@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import uuid
 import zipfile
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
@@ -13,7 +12,7 @@ from engine.readers.archives import members, open_zip
 from engine.readers.arrays import load_arrays
 from engine.runs import files, load_run
 from engine.runs.control import read_changes
-from engine.runs.folders import check_vacant
+from engine.runs.folders import new_run_folder
 from engine.runs.history import read_examples, read_metrics, read_snapshot, snapshot_steps
 from engine.runs.record import read_record, write_record
 from engine.runs.status import read_status
@@ -52,22 +51,16 @@ def pack_run(folder: Path, file: BinaryIO, with_data: bool = False) -> None:
 
 def unpack_run(source: Path | BinaryIO, folder: Path) -> None:
     """Makes the run at `folder`, whole and checked, or nothing. Only the known files of a run are taken."""
-    folder = folder.resolve()
-    check_vacant(folder)
-    draft = folder.with_name(files.DRAFTS.replace("*", uuid.uuid4().hex))
-    try:
+    with new_run_folder(folder.resolve()) as draft:
         with open_zip(source, RUN_BYTES) as archive:
             for name, entry in _parts(archive).items():
                 if not name.endswith(".safetensors"):
                     PART_BYTES.check(entry.file_size)
-                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                (draft / name).parent.mkdir(exist_ok=True)
                 with archive.open(entry) as packed, (draft / name).open("xb") as unpacked:
                     shutil.copyfileobj(packed, unpacked)
         write_record(draft, read_record(draft).without_source())
         _check(draft)
-        draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _parts(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:

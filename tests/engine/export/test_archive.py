@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -113,3 +114,12 @@ def test_each_limit_refuses(finished, tmp_path, monkeypatch, limit):
 def test_an_import_replaces_no_run(finished):
     with pytest.raises(ValueError, match="holds a run already"):
         unpack_run(zipped(contents(finished)), finished)
+
+
+def test_an_import_fills_an_empty_folder_and_does_not_replace_it(finished, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ValueError, match="one run"):
+        unpack_run(zipped({}), Path())
+    assert not list(tmp_path.iterdir())
+    unpack_run(zipped(contents(finished)), Path())
+    assert load_run(Path()).step == 300
