@@ -120,7 +120,7 @@ class RunQueue:
                     return
                 try:
                     self._tend()
-                except OSError:  # such as no memory for another process, which may pass
+                except Exception:  # such as no memory for another process, or no answer from a cluster, which may pass
                     log.exception("The queue could not move on")
             self._wake.wait(_TICK_SECONDS)
             self._wake.clear()

@@ -141,3 +141,15 @@ def test_a_run_comes_through_every_way_of_losing_its_worker_with_the_same_weight
     train(undisturbed)
     expected = load_run(undisturbed).model.state_dict()
     assert all(weights.equal(expected[name]) for name, weights in load_run(folder).model.state_dict().items())
+
+
+def test_the_queue_goes_on_after_a_worker_could_not_be_made(new_queue, workers):
+    faults = [RuntimeError("the cluster does not answer")]
+
+    def worker():
+        if faults:
+            raise faults.pop()
+        return ThreadWorker()
+
+    new_queue(worker, warm=True)
+    assert eventually(lambda: workers) and not faults
