@@ -1,6 +1,6 @@
-// The cameras of a figure's 3-D scenes: they stay put over a repaint, turn together, and follow the arrow keys.
+// The cameras of a figure's 3-D scenes: they stay put over a repaint, turn together, and can be moved by keys.
 const TURN = 0.15
-const TURNS = { ArrowLeft: [TURN, 0], ArrowRight: [-TURN, 0], ArrowUp: [0, -TURN], ArrowDown: [0, TURN] }
+const ZOOM = 1.2
 
 const scenes = (plot) => Object.values(plot._fullLayout ?? {}).flatMap((part) => part?._scene ?? [])
 const vector = ({ x, y, z }) => [x, y, z]
@@ -22,19 +22,18 @@ export function steerCameras(plot) {
   }
   plot.on("plotly_relayouting", follow)
   plot.on("plotly_relayout", follow)
-  plot.addEventListener("keydown", (event) => {
-    if (!TURNS[event.key] || !scenes(plot).length) return
-    event.preventDefault()
-    for (const scene of scenes(plot)) turn(scene, ...TURNS[event.key])
-  })
 }
 
-function turn(scene, sideways, upwards) {
+export function moveCameras(plot, [right, down], inwards) {
+  for (const scene of scenes(plot)) move(scene, -TURN * right, TURN * down, ZOOM ** -inwards)
+}
+
+function move(scene, sideways, upwards, scale) {
   const { eye, center } = scene.getCamera()
   const [x, y, z] = vector(eye).map((value, axis) => value - vector(center)[axis])
   const longitude = Math.atan2(y, x) + sideways
   const latitude = Math.max(-1.5, Math.min(1.5, Math.atan2(z, Math.hypot(x, y)) + upwards))
   const heading = [Math.cos(longitude) * Math.cos(latitude), Math.sin(longitude) * Math.cos(latitude), Math.sin(latitude)]
-  const moved = heading.map((value, axis) => vector(center)[axis] + Math.hypot(x, y, z) * value)
+  const moved = heading.map((value, axis) => vector(center)[axis] + scale * Math.hypot(x, y, z) * value)
   scene.camera.lookAt(moved, vector(center), [0, 0, 1])
 }

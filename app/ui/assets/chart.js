@@ -3,6 +3,7 @@ import { report, whilePainting } from "./address.js"
 import { keepCameras, steerCameras } from "./cameras.js"
 import { asset, element, load, setText } from "./dom.js"
 import { watchGestures } from "./gestures.js"
+import { watchKeys } from "./keyboard.js"
 
 const plotlyLoaded = load("script", { src: asset("plotly/plotly.min.js") })
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset", plotGlPixelRatio: devicePixelRatio }
@@ -13,10 +14,11 @@ export function createChart(parent) {
   let painted = null
   let painting = false
   let removed = false
+  let resets = 0
   let box = null // Kept, because asking for it would lay the page out at every repaint.
 
   const title = element("div", { className: "title" })
-  const plot = element("div", { className: "plot", role: "img" })
+  const plot = element("div", { className: "plot", role: "application", ariaRoleDescription: "chart" })
   const caption = element("span")
   const offer = (label, title, onclick) => element("button", { className: "quiet", title, onclick }, label)
   const offers = element(
@@ -31,11 +33,19 @@ export function createChart(parent) {
   const figure = element("figure", { className: "chart" }, title, area, element("figcaption", {}, offers, caption))
   parent.append(figure)
   const gestures = watchGestures(area, plot, () => content)
+  const keys = watchKeys(area, plot, () => content.gestures, resetView)
+
+  // A new revision makes Plotly forget the user's zoom and camera.
+  function resetView() {
+    resets += 1
+    repaint()
+  }
 
   // What Plotly is to draw, as text: equal text needs no repaint.
   function describe() {
     const style = getComputedStyle(figure)
-    const layout = { uirevision: "kept", template: content.template, ...content.figure.layout }
+    const layout = { template: content.template, ...content.figure.layout }
+    layout.uirevision = `${layout.uirevision} ${resets}`
     const size = Math.round(parseFloat(style.fontSize) * 0.9)
     layout.font = { size, ...layout.font }
     for (const axis of ["xaxis", "yaxis"]) content.template.layout[axis].title.font = { size: layout.font.size }
@@ -65,7 +75,7 @@ export function createChart(parent) {
             gestures.attach()
             steerCameras(plot)
           }
-          plot.tabIndex = "scene" in plot._fullLayout ? 0 : -1
+          keys.refresh()
           figure.dataset.paints = Number(figure.dataset.paints ?? 0) + 1
         }
       } finally {
@@ -92,11 +102,13 @@ export function createChart(parent) {
       setText(title, content.title)
       setText(caption, content.caption)
       plot.ariaLabel = content.title || content.caption
+      if (figure.dataset.paints) keys.refresh()
       repaint()
     },
     remove() {
       removed = true
       resizing.disconnect()
+      keys.stop()
       // Frees the WebGL context, of which a browser has few.
       if (painted && !painting) Plotly.purge(plot)
     },

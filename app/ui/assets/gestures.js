@@ -49,7 +49,7 @@ export function watchGestures(area, plot, content) {
     const axes = axesAt(plot, down)
     if (axes && (wants("drag") || wants("draw"))) {
       down.preventDefault()
-      area.setPointerCapture(down.pointerId)
+      if (down.isTrusted) area.setPointerCapture(down.pointerId)
       return wants("drag") ? drag(down, axes) : draw(down, axes)
     }
     if (wants("lasso")) released = new Promise((done) => follow(() => {}, () => setTimeout(done, 50)))
