@@ -21,9 +21,8 @@ from engine.runs.weights import read_tensors
 RUN_BYTES = limits.Limit(4 * limits.GB, "bytes when unpacked")
 PART_BYTES = limits.Limit(limits.GB // 4, "bytes in one part of a run's history")
 
-# A run may be training. In this order, no part is older than one that refers to it.
+# A run may be training. After its status and in this order, no part is older than one that refers to it.
 _PARTS = (
-    files.STATUS,
     files.CHECKPOINT,
     files.WEIGHTS,
     files.METRICS,
@@ -37,11 +36,14 @@ _SNAPSHOT = re.compile(rf"{files.SNAPSHOTS}/[0-9]{{9}}\.npz")
 
 def pack_run(folder: Path, file: BinaryIO, with_data: bool = False) -> None:
     """The zip names no path of this machine. It holds the run's copy of the user's data only if asked."""
-    record = read_record(folder).without_source()
+    record, status = read_record(folder).without_source(), read_status(folder)
+    if status.reason and not status.has_diverged:  # the other reasons are of this machine, and may name its files
+        status = status.model_copy(update={"reason": "something failed on the machine that it came from"})
     if with_data and not (folder / files.DATA).exists():
         raise ValueError("this run keeps no copy of its data, which is built in or too large: export it without")
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(files.RECORD, record.model_dump_json(indent=1))
+        archive.writestr(files.STATUS, status.model_dump_json(indent=1))
         for name in (*_PARTS, *([files.DATA] if with_data else [])):
             if (folder / name).exists():
                 archive.writestr(name, (folder / name).read_bytes())
@@ -51,14 +53,13 @@ def pack_run(folder: Path, file: BinaryIO, with_data: bool = False) -> None:
 
 def unpack_run(source: Path | BinaryIO, folder: Path) -> None:
     """Makes the run at `folder`, whole and checked, or nothing. Only the known files of a run are taken."""
-    with new_run_folder(folder.resolve()) as draft:
-        with open_zip(source, RUN_BYTES) as archive:
-            for name, entry in _parts(archive).items():
-                if not name.endswith(".safetensors"):
-                    PART_BYTES.check(entry.file_size)
-                (draft / name).parent.mkdir(exist_ok=True)
-                with archive.open(entry) as packed, (draft / name).open("xb") as unpacked:
-                    shutil.copyfileobj(packed, unpacked)
+    with open_zip(source, RUN_BYTES) as archive, new_run_folder(folder.resolve()) as draft:
+        for name, entry in _parts(archive).items():
+            if not name.endswith(".safetensors"):
+                PART_BYTES.check(entry.file_size)
+            (draft / name).parent.mkdir(exist_ok=True)
+            with archive.open(entry) as packed, (draft / name).open("xb") as unpacked:
+                shutil.copyfileobj(packed, unpacked)
         write_record(draft, read_record(draft).without_source())
         _check(draft)
 
@@ -71,7 +72,7 @@ def _parts(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
         raise ValueError(f"the zip must hold one run, and it has {len(roots)} files called {files.RECORD}")
     root: PurePosixPath = roots[0]
     inside = {str(path.relative_to(root)): entry for path, entry in entries.items() if path.is_relative_to(root)}
-    known = (files.RECORD, files.DATA, *_PARTS)
+    known = (files.RECORD, files.STATUS, files.DATA, *_PARTS)
     return {name: entry for name, entry in inside.items() if name in known or _SNAPSHOT.fullmatch(name)}
 
 

@@ -55,6 +55,16 @@ def test_the_zip_holds_no_path_and_the_data_only_if_asked(finished):
     assert contents(finished, with_data=True).keys() - files.keys() == {"data.safetensors"}
 
 
+def test_the_zip_of_a_failed_run_holds_no_path_either(make_run):
+    folder = make_run(steps=12)
+    for data in (folder / "data.safetensors", folder.parent / "table.csv"):
+        data.unlink()
+    assert str(folder.parent) in train(folder).reason
+    files = contents(folder)
+    assert json.loads(files["status.json"])["state"] == "failed"
+    assert not any(folder.parent.name.encode() in content for content in files.values())
+
+
 def test_with_its_data_a_run_resumes_elsewhere_to_the_same_weights(make_run, tmp_path):
     folder = make_run(steps=12)
     control.step(folder, 5)
