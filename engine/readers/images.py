@@ -57,7 +57,7 @@ def read_images(path: Path, selection: Selection) -> Reading:
 
 
 def images_from_array(array: np.ndarray, side: int | None) -> tuple[np.ndarray, list[str]]:
-    """Takes (n, height, width), with 1 or 3 channels before or after those: bytes, or floats in [0, 1]."""
+    """Takes (n, height, width), with 1 or 3 channels before or after those: bytes, or numbers in [0, 1]."""
     if array.ndim == 4 and array.shape[1] in (1, 3):
         array = array.transpose(0, 2, 3, 1)
     if array.ndim == 4 and array.shape[3] == 1:
@@ -65,14 +65,17 @@ def images_from_array(array: np.ndarray, side: int | None) -> tuple[np.ndarray, 
     if array.shape[3:] not in ((), (3,)) or not array.size or min(array.shape[1:3]) < 4:
         raise ValueError(f"the array has shape {array.shape}, which is neither points (n, d) nor images (n, c, h, w)")
     top = {"f": 1, "b": 1, "u": 255, "i": 255}.get(array.dtype.kind)
-    if top is None or not 0 <= array.min() <= array.max() <= top:
+    if top is None or not 0 <= array.min() <= (brightest := array.max()) <= top:
         raise ValueError("an array of images must hold whole numbers from 0 to 255, or floats from 0 to 1")
+    is_binary = top == 255 and brightest == 1  # as bytes, these would all be black
+    factor = 255.0 if is_binary else 255 / top
     size = side or side_for([min(array.shape[1:3])])
 
     def load(position: int) -> tuple[np.ndarray, list[str]]:
-        return square(Image.fromarray(np.rint(array[position] * (255 / top)).astype(np.uint8)), size)
+        return square(Image.fromarray(np.rint(array[position] * factor).astype(np.uint8)), size)
 
-    return _stack(load, len(array), size)
+    values, notes = _stack(load, len(array), size)
+    return values, notes + ["The array holds only 0 and 1, so 1 is white."] * bool(is_binary)
 
 
 def _size(folder: Folder, name: PurePosixPath) -> tuple[int, int]:

@@ -81,3 +81,9 @@ def test_images_in_an_array_may_have_their_channels_first_or_last(read):
     reading = read(lambda path: np.savez(path, x=images[:, 0], y=[3, 1, 3, 1, 2]), "a.npz", label="y")
     np.testing.assert_array_equal(reading.values, images[:, :1])
     assert reading.labels.tolist() == [2, 0, 2, 0, 1]
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.int8, np.int64, np.float32])
+def test_black_and_white_images_are_the_same_in_every_type(read, dtype):
+    white = np.random.default_rng(0).integers(2, size=(5, 1, 8, 8))
+    np.testing.assert_array_equal(read(saved(white.astype(dtype)), "a.npy").values, 255 * white)
