@@ -37,6 +37,7 @@ from engine.sweeps.listing import own_sweeps, shipped_sweeps
 
 _SECONDS_TO_STOP = 15
 _PUBLISHED = ".published"  # in a run of the owner's. A zip of the run does without it.
+_KEPT = "kept-"  # marks a folder of `uploads` as made here: nothing else of the owner's is ever deleted
 _submitting = threading.Lock()
 
 
@@ -83,6 +84,10 @@ class Workspace:
         """Room for a run. Nothing is there yet."""
         return fresh_folder(self.own)
 
+    def upload_path(self, upload_id: str, name: str) -> Path:
+        """Where to keep an upload that is too large for its runs to copy."""
+        return self.uploads / f"{_KEPT}{upload_id}" / name
+
     def create(self, config: RunConfig, name: str | None = None, dataset: Dataset | None = None) -> Path:
         folder = self.new_folder()
         create_run(folder, config, name, dataset)
@@ -113,13 +118,16 @@ class Workspace:
         rename_run(self._own(folder), name)
 
     def delete(self, folder: Path) -> None:
-        """Stops the run first, if it is training."""
+        """Stops the run first, if it is training. An upload that was kept for some runs goes with the last of them."""
         if is_training(self._own(folder)):
             control.stop(folder)
             deadline = time.monotonic() + _SECONDS_TO_STOP
             while is_training(folder) and time.monotonic() < deadline:
                 time.sleep(0.02)
+        sources = _sources([describe(folder)])
         delete_run(folder)
+        for upload in (sources & set(self.uploads.glob(f"{_KEPT}*"))) - _sources(list_runs(self.own)):
+            shutil.rmtree(upload, ignore_errors=True)
 
     def published(self) -> list[Listed]:
         return [describe(marker.parent) for marker in sorted(own_runs().glob(f"[!.]*/{_PUBLISHED}"), reverse=True)]
@@ -195,10 +203,9 @@ class VisitorWorkspace(Workspace):
         self._kept_if_room(folder)
 
     def delete(self, folder: Path) -> None:
-        """An upload that was kept for some runs goes with the last of them."""
+        """Also frees the room of any upload whose run was refused, or is damaged."""
         super().delete(folder)
-        needed = {Path(run.record.config.data).parent for run in list_runs(self.own) if run.record}
-        for upload in set(self.uploads.glob("*")) - needed:
+        for upload in set(self.uploads.glob("*")) - _sources(list_runs(self.own)):
             shutil.rmtree(upload, ignore_errors=True)
         services().storage.measure(self.name)
 
@@ -255,6 +262,11 @@ def workspace_of(caller: str) -> Workspace:
 
 def current_workspace() -> Workspace:
     return workspace_of(current_caller())
+
+
+def _sources(runs: list[Listed]) -> set[Path]:
+    """The folders that hold the data of these runs."""
+    return {Path(run.record.config.data).parent for run in runs if run.record}
 
 
 _describe_shipped = functools.cache(describe)

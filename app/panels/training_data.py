@@ -77,5 +77,5 @@ def upload_panel(workspace: Workspace) -> TrainingData | IdxData | None:
         return None
     with outcome:
         preview(upload.reading, height=165)
-    path = file.path if isinstance(file, ServerFile) else workspace.uploads / file.file_id / name_of(file)
+    path = file.path if isinstance(file, ServerFile) else workspace.upload_path(file.file_id, name_of(file))
     return TrainingData(workspace, upload, path)
