@@ -132,7 +132,8 @@ class _Trainer:
         history.rewind(folder, step if tensors else -1)
         for draft in list(folder.rglob(files.DRAFTS)):
             with suppress(FileNotFoundError):
-                if time.time() - draft.stat().st_mtime > 1:  # a fresh one may be a page's, on its way to its name
+                # A fresh one may be a page's, on its way to its name.
+                if draft.is_file() and time.time() - draft.stat().st_mtime > 1:
                     draft.unlink()
         rows = history.read_metrics(folder)
         self.step, self.seconds = step, rows[-1]["seconds"] if rows else 0.0

@@ -235,3 +235,10 @@ def test_rows_are_learnt_in_proportion_to_their_weights(tmp_path, generator):
     reading = Reading("two heaps", values, weights=1 + 8.0 * side)
     train(small_run(tmp_path, reading, model="drae", steps=300, batch_size=100, width=16, snapshots=1))
     assert float((load_run(tmp_path).sample(2000, generator) > 5).double().mean()) == pytest.approx(0.9, abs=0.05)
+
+
+def test_a_run_trains_although_its_maker_was_killed_before_tidying_up(tmp_path):
+    folder = small_run(tmp_path / "run", guarantee=False)
+    (left := folder / ".run.draft").mkdir()
+    os.utime(left, (0, 0))
+    assert train(folder).state == "finished"
