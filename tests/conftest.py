@@ -5,6 +5,8 @@ import pytest
 import torch
 from hypothesis import settings
 
+from app.cli.main import main
+
 # UMAP takes a minute to compile, so all test processes and later test runs share one cache.
 os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "numba"))
 
@@ -25,3 +27,19 @@ def private_home(tmp_path_factory):
 @pytest.fixture
 def generator():
     return torch.Generator().manual_seed(0)
+
+
+@pytest.fixture
+def slicescope(monkeypatch, capsys, tmp_path):
+    """Runs a command in this process, in an empty folder and home. Gives its status, its output and its errors."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SLICESCOPE_HOME", str(tmp_path / "home"))
+    monkeypatch.setattr("engine.training.device.warm_up", lambda: None)  # it would alter this process's arithmetic
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["slicescope", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return ending.value.code or 0, *capsys.readouterr()
+
+    return run

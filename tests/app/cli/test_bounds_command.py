@@ -1,9 +1,9 @@
 import json
 import shutil
+from functools import partial
 
 import pytest
 
-from app.cli.main import main
 from engine.bounds.stored import GUARANTEE, PREVIEWS
 from engine.gallery import GALLERY
 
@@ -11,14 +11,8 @@ CIRCLE, MANIFOLD = GALLERY / "circle-vae", GALLERY / "manifold-vae"
 
 
 @pytest.fixture
-def bounds(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr("sys.argv", ["slicescope", "bounds", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        return ending.value.code or 0, *capsys.readouterr()
-
-    return run
+def bounds(slicescope):
+    return partial(slicescope, "bounds")
 
 
 def test_json_holds_each_bound_as_the_sum_of_its_terms(bounds):

@@ -7,22 +7,14 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 
-from app.cli.main import main
-
 IRIS = load_iris(as_frame=True).data
 
 
 @pytest.fixture
-def slicescope(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("engine.training.device.warm_up", lambda: None)  # it would alter this process's arithmetic
-
+def output_of(slicescope):
     def run(line):
-        monkeypatch.setattr(sys, "argv", ["slicescope", *line.split()])
-        with pytest.raises(SystemExit) as end:
-            main()
-        out, err = capsys.readouterr()
-        if end.value.code:
+        status, out, err = slicescope(*line.split())
+        if status:
             assert not out and err.count("\n") == 1
             raise ValueError(err)
         return out
@@ -30,12 +22,12 @@ def slicescope(monkeypatch, capsys, tmp_path):
     return run
 
 
-def test_compare_gives_one_answer_for_a_clean_and_a_messy_file(slicescope):
+def test_compare_gives_one_answer_for_a_clean_and_a_messy_file(output_of):
     IRIS[50:100].to_csv("a.csv", index=False)
     IRIS[100:].to_csv("clean.csv", index=False)
     IRIS.iloc[100:, ::-1].assign(who="Ann").to_csv("messy.csv", sep=";", decimal=",", encoding="utf-8-sig")
     clean, messy = (
-        json.loads(slicescope(f"compare a.csv {b}.csv --json --permutations 19")) for b in ("clean", "messy")
+        json.loads(output_of(f"compare a.csv {b}.csv --json --permutations 19")) for b in ("clean", "messy")
     )
     assert clean.pop("notes") != messy.pop("notes") and clean == messy
     assert all(
@@ -44,10 +36,10 @@ def test_compare_gives_one_answer_for_a_clean_and_a_messy_file(slicescope):
     assert clean["p_value"] == 0.05 and next(iter(clean["loadings"])) == "petal length (cm)"
 
 
-def test_compare_prints_the_value_worked_by_hand_and_offers_to_rescale(slicescope):
+def test_compare_prints_the_value_worked_by_hand_and_offers_to_rescale(output_of):
     np.save("a.npy", [0, 2])
     pd.DataFrame({"x": [0, 1, 5, 9], "w": [2, 2, 2, 0], "other": 0.5}).to_csv("b.csv", index=False)
-    text = slicescope("compare a.npy b.csv --beta 0.25 --weight w --ignore other")
+    text = output_of("compare a.npy b.csv --beta 0.25 --weight w --ignore other")
     assert text.count("38.611") == 6 and "add --rescale" in text and "Left out 'other'" in text
 
 
@@ -64,21 +56,21 @@ def test_compare_prints_the_value_worked_by_hand_and_offers_to_rescale(slicescop
         ("import a.csv", "not what its name says"),
     ],
 )
-def test_a_mistake_gets_one_line(slicescope, tmp_path, line, cause):
+def test_a_mistake_gets_one_line(output_of, tmp_path, line, cause):
     IRIS.to_csv("a.csv")
     with pytest.raises(ValueError, match=cause):
-        slicescope(line)
+        output_of(line)
     assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
 
 
-def test_a_table_is_trained_on_exported_and_sampled_elsewhere(slicescope):
+def test_a_table_is_trained_on_exported_and_sampled_elsewhere(output_of):
     IRIS.assign(w=1, kind="a").to_excel("iris.xlsx")
-    assert "Left out '(column 1)'" in slicescope("train --data iris.xlsx --weight w --steps 5 --snapshots 1 --out run")
+    assert "Left out '(column 1)'" in output_of("train --data iris.xlsx --weight w --steps 5 --snapshots 1 --out run")
     for line in ("export run --out run.zip", "import run.zip --out copy", "sample copy -n 7 --out samples.csv"):
-        slicescope(line)
+        output_of(line)
     samples = pd.read_csv("samples.csv")
     assert list(samples) == list(IRIS) and len(samples) == 7 and samples.iloc[:, 0].between(4.3, 7.9).all()
-    slicescope("export run --what codes --out codes.npy")
+    output_of("export run --what codes --out codes.npy")
     assert len(np.load("codes.npy")) == 150
 
 

@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from app.cli.main import main
 from engine.config import RunConfig
 from engine.defaults import PRESETS
 from engine.runs import create_run, load_run
@@ -20,21 +19,6 @@ from tests.small_runs import table, weights_of
 from tests.waiting import eventually
 
 QUICK = ("--snapshots", 1, "--width", 8)
-
-
-@pytest.fixture
-def slicescope(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("SLICESCOPE_HOME", str(tmp_path / "home"))
-    monkeypatch.setattr("engine.training.device.warm_up", lambda: None)  # it would alter this process's arithmetic
-
-    def run(*arguments):
-        monkeypatch.setattr("sys.argv", ["slicescope", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        return ending.value.code or 0, *capsys.readouterr()
-
-    return run
 
 
 def test_train_evaluate_and_sample(slicescope):

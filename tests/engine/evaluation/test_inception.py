@@ -2,6 +2,7 @@
 
 import json
 import sys
+from functools import partial
 
 import pytest
 import torch
@@ -9,7 +10,6 @@ from PIL import Image
 from torch import nn
 from torch.nn.functional import interpolate
 
-from app.cli.main import main
 from engine.config import RunConfig
 from engine.data.loading import load_dataset
 from engine.evaluation import inception
@@ -54,14 +54,8 @@ def folder(tmp_path, digits):
 
 
 @pytest.fixture
-def evaluate(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr("sys.argv", ["slicescope", "evaluate", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        return ending.value.code or 0, *capsys.readouterr()
-
-    return run
+def evaluate(slicescope):
+    return partial(slicescope, "evaluate")
 
 
 @pytest.mark.parametrize("channels", [1, 3])
