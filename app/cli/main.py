@@ -17,8 +17,9 @@ def slicescope() -> None:
     """Sliced fused Gromov-Wasserstein discrepancies, their autoencoders, and PAC-Bayes bounds."""
 
 
-for module in pkgutil.iter_modules(commands.__path__):
-    cli.command(module.name.rstrip("_"))(getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name))
+for _, name, _ in pkgutil.iter_modules(commands.__path__):
+    module = importlib.import_module(f"{commands.__name__}.{name}")
+    cli.command(name.rstrip("_"))(getattr(module, name))
 
 
 def main() -> None:
