@@ -17,7 +17,7 @@ def slicescope() -> None:
     """Sliced fused Gromov-Wasserstein discrepancies, their autoencoders, and PAC-Bayes bounds."""
 
 
-for _, name, _ in pkgutil.iter_modules(commands.__path__):
+for name in (found.name for found in pkgutil.iter_modules(commands.__path__)):
     module = importlib.import_module(f"{commands.__name__}.{name}")
     cli.command(name.rstrip("_"))(getattr(module, name))
 
