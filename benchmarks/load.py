@@ -7,6 +7,7 @@ No two moves ask for the same value, so no cache answers for another.
 """
 
 import asyncio
+import gc
 import os
 import random
 import sys
@@ -55,7 +56,7 @@ class Trial:
     def __init__(self, url: str) -> None:
         self.url, self.chance = url, random.Random(0)
         self.server = psutil.Process().children()[0]
-        self.tabs: list[Tab] = []
+        self.faults: list[list[str]] = []  # of each tab
 
     @property
     def cpu_seconds(self) -> float:
@@ -67,7 +68,8 @@ class Trial:
 
     async def open(self, stack: AsyncExitStack, path: str, headers: dict[str, str] | None = None) -> Tab:
         headers = headers or await asyncio.to_thread(new_visitor, self.url)
-        self.tabs.append(tab := await stack.enter_async_context(open_tab(self.url, headers, path)))
+        tab = await stack.enter_async_context(open_tab(self.url, headers, path))
+        self.faults.append(tab.faults)
         return tab
 
     async def move(self, tab: Tab, number: int) -> float:
@@ -156,7 +158,7 @@ async def measure(url: str, home: Path, seconds: float) -> list[str]:
     await asyncio.sleep(3)
     after = trial.megabytes
     hall = await trial.together(HALL, HALL_SECONDS)
-    faults = [fault for tab in trial.tabs for fault in tab.faults]
+    faults = [fault for of_a_tab in trial.faults for fault in of_a_tab]
 
     print_table(
         ["", "moves", "median", "95th percentile", "against the lone visitor's"],
@@ -190,6 +192,7 @@ def _responses(times: list[float], lone: list[float]) -> list[object]:
 
 
 def main(seconds: float) -> None:
+    gc.freeze()  # or this process's own pauses would count as the server's
     with tempfile.TemporaryDirectory() as home:
         os.environ["SLICESCOPE_HOME"] = home
         with running_server() as url:

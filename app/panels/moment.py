@@ -14,7 +14,8 @@ from app.ui import Slider, chart, panel
 from app.ui.runs import run_recipe
 from engine.data.spec import DataSpec
 from engine.latent.layout import Projection
-from engine.runs.history import Examples, Snapshot, read_examples, read_snapshot, snapshot_steps
+from engine.runs.files import reading
+from engine.runs.history import Examples, Snapshot, read_examples, read_snapshot, snapshot_path, snapshot_steps
 from engine.runs.record import RunRecord, read_record
 
 STEP = "step"
@@ -65,7 +66,9 @@ def moment_at(folder: Path, step: int | None = None) -> Moment | None:
     if not (steps := snapshot_steps(folder)):
         return None
     shown = steps[-1] if step is None else steps[max(0, bisect.bisect_right(steps, step) - 1)]
-    return Moment(folder, read_record(folder), _examples(folder), read_snapshot(folder, shown), shown == steps[-1])
+    with reading(snapshot_path(folder, shown)) as path:
+        written = path.stat().st_mtime_ns
+    return Moment(folder, read_record(folder), _examples(folder), _snapshot(folder, shown, written), shown == steps[-1])
 
 
 def time_slider(folder: Path) -> int | None:
@@ -98,3 +101,8 @@ def values_chart(
 
 
 _examples = lru_cache(maxsize=8)(read_examples)
+
+
+@lru_cache(maxsize=16)
+def _snapshot(folder: Path, step: int, written: int) -> Snapshot:
+    return read_snapshot(folder, step)

@@ -149,7 +149,7 @@ def directions(moment: Moment, small: bool = False) -> None:
 
 def bounds(moment: Moment, small: bool = False) -> None:
     written = tuple(last_written(moment.folder))
-    if not (records := _records(moment.folder, written)):
+    if not (records := read_records(moment.folder)):
         st.info("The first preview of the bounds is on its way.")
         return
     report = _report_at(records, moment.step)
@@ -177,14 +177,9 @@ def bounds(moment: Moment, small: bool = False) -> None:
 
 
 @lru_cache(maxsize=8)
-def _records(folder: Path, written: tuple[int, ...]) -> list[Record]:
-    return read_records(folder)
-
-
-@lru_cache(maxsize=8)
 def _bounds_figure(folder: Path, written: tuple[int, ...], step: int, small: bool) -> style.Figure:
     """The dearest picture of a run, made once for all who follow it."""
-    records = _records(folder, written)
+    records = read_records(folder)
     return time_figure(over_time(_report_at(records, step), records), compact=small)
 
 

@@ -6,6 +6,8 @@ bounds/guarantee.json    the one `Record` on held-out data, written when the run
 
 from pathlib import Path
 
+from cachetools.func import lru_cache
+
 from engine.bounds.statistics import Record
 from engine.runs.files import reading, write_atomically
 
@@ -42,7 +44,13 @@ def _read(path: Path) -> list[Record]:
     if not path.exists():
         return []
     with reading(path):
-        return [Record.model_validate_json(line) for line in path.read_bytes().splitlines()]
+        return list(_parse(path.read_bytes()))
+
+
+@lru_cache(maxsize=16)
+def _parse(lines: bytes) -> tuple[Record, ...]:
+    """A page reads the same records at each move of a slider, and a class reads them together."""
+    return tuple(map(Record.model_validate_json, lines.splitlines()))
 
 
 def _write(path: Path, lines: list[str], durable: bool) -> None:
