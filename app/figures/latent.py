@@ -94,7 +94,8 @@ def prior_outlines(layout: Layout, snapshot: Snapshot) -> style.Trace:
     axes = spread.eigenvectors * np.sqrt(spread.eigenvalues.clip(0))[:, None]
     rings = (snapshot.prior_means @ layout.plane)[:, None] + 2 * _CIRCLE @ axes.swapaxes(1, 2)
     x, y = np.pad(rings, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
-    line = {"color": style.translucent(style.PRIOR, 0.55), "width": 1}
+    opacity = min(0.55, 17 / len(rings))  # hundreds of rings would bury the codes
+    line = {"color": style.translucent(style.PRIOR, opacity), "width": 1}
     return _mark("prior, 2σ", x, y, mode="lines", line=line)
 
 
