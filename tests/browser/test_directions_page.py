@@ -61,6 +61,11 @@ def test_the_globes_turn_together_and_keep_their_camera(app):
     assert cameras() == pytest.approx(turned, abs=0.02)
     plot.press("ArrowLeft")
     assert np.abs(cameras() - turned).max() > 0.05
+    plot.press("+")
+    assert np.linalg.norm(cameras()[0]) < 0.9 * np.linalg.norm(turned[0])
+    plot.press("Escape")
+    app.settle()
+    assert cameras() == pytest.approx(first, abs=0.02)
 
     app.page.mouse.move(*centre)
     app.page.wait_for_timeout(500)

@@ -1,6 +1,7 @@
 // The cameras of a figure's 3-D scenes: they stay put over a repaint, turn together, and can be moved by keys.
 const TURN = 0.15
 const ZOOM = 1.2
+const DRIFT_MS = 30
 
 const scenes = (plot) => Object.values(plot._fullLayout ?? {}).flatMap((part) => part?._scene ?? [])
 const vector = ({ x, y, z }) => [x, y, z]
@@ -21,7 +22,8 @@ export function steerCameras(plot) {
     for (const scene of scenes(plot)) if (scene !== leader) scene.camera.lookAt(...[eye, center, up].map(vector))
   }
   plot.on("plotly_relayouting", follow)
-  plot.on("plotly_relayout", follow)
+  // A camera drifts on until the frame after the pointer's last move.
+  plot.on("plotly_relayout", (changes) => setTimeout(() => requestAnimationFrame(() => follow(changes)), DRIFT_MS))
 }
 
 export function moveCameras(plot, [right, down], inwards) {
