@@ -48,7 +48,7 @@ def circle_figure(scatter: Scatter) -> Figure:
 
 def sphere_figure(scatter: Scatter) -> Figure:
     """The samples on two globes, each tinted by its density on one common scale."""
-    triangles = dict(zip("ijk", sphere_mesh(MESH_POINTS)[1].T, strict=True))
+    triangles = dict(zip("ijk", sphere_mesh(MESH_POINTS)[1].T.astype(np.int16), strict=True))
     peak = max(family.density.max() for family in scatter.families.values())
     traces: list[Trace] = []
     layout: dict[str, Any] = {}

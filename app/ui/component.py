@@ -33,7 +33,7 @@ def _encode_array(values: Any) -> Any:
     array = np.asarray(values)
     if array.dtype.kind not in "fiu" or array.ndim == 0 or array.size == 0:
         return array.tolist()
-    if array.dtype not in (np.float32, np.uint8, np.int32):
+    if array.dtype not in (np.float32, np.uint8, np.int16, np.int32):
         array = array.astype(np.float64)
     return {
         "dtype": array.dtype.str[1:],
