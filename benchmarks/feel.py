@@ -3,8 +3,8 @@
 python -m benchmarks.feel [PATH ...]      only those views
 """
 
+import itertools
 import socket
-import statistics
 import subprocess
 import sys
 import time
@@ -17,8 +17,7 @@ from playwright.sync_api import Locator, Page
 from benchmarks.timing import duration, print_table, ratio
 from tests.browser.driver import App, projector, running_chromium, running_server
 
-ROUNDS = 3
-MOVES = 3
+MOVES = 5
 # A view, and the slider that is moved in it.
 VIEWS = [
     ("directions", "kappa"),
@@ -66,39 +65,38 @@ def bare_server() -> Iterator[str]:
             process.kill()
 
 
-def median_move(page: Page, track: Locator, ours: bool, turn: int) -> float:
-    """Each turn clicks places on the track that no earlier one did, so no cache of values can answer."""
+def time_move(page: Page, track: Locator, ours: bool, turn: int) -> float:
+    """Each turn clicks a place on the track that no earlier one did."""
     page.bring_to_front()
     box = track.bounding_box()
-    seconds = []
-    for move in range(MOVES):
-        page.evaluate(STOPWATCH, ["pointerdown" if ours else "pointerup", ours])
-        share = 0.2 + 0.22 * move + 0.03 * turn
-        page.mouse.click(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
-        seconds.append(page.wait_for_function("window.seconds", polling=50).json_value())
-        time.sleep(0.1)
-    return statistics.median(seconds)
+    page.evaluate(STOPWATCH, ["pointerdown" if ours else "pointerup", ours])
+    page.mouse.click(box["x"] + (0.2 + 0.11 * turn) * box["width"], box["y"] + box["height"] / 2)
+    seconds = page.wait_for_function("window.seconds", polling=50).json_value()
+    time.sleep(0.1)
+    return seconds
 
 
-def compare(app: App, bare: Page, path: str, slider: str) -> list[object]:
-    track = app.open(path).control(slider).locator("input[type=range]")
+def compare(app: App, bare: Page, path: str, slider: str, seed: int) -> list[object]:
+    """Views share caches, so each needs a `seed` of its own."""
+    app.open(f"{path}{'&' if '?' in path else '?'}seed={seed}")
+    track = app.control(slider).locator("input[type=range]")
     bare_track = bare.get_by_test_id("stSlider").locator("[data-orientation]").last
     # The first turn warms both.
     turns = [
-        (median_move(app.page, track, True, turn), median_move(bare, bare_track, False, turn))
-        for turn in range(ROUNDS + 1)
+        (time_move(app.page, track, True, turn), time_move(bare, bare_track, False, turn)) for turn in range(MOVES + 1)
     ]
     ours, theirs = zip(*turns[1:], strict=True)
     return [f"`/{path}`", slider, duration(ours), duration(theirs), ratio(ours, theirs)]
 
 
 def main(*paths: str) -> None:
+    seeds = itertools.count()
     with running_server() as url, bare_server() as bare_url, running_chromium() as browser:
         app, bare = App(projector(browser), url), projector(browser).new_page()
         for kind, views in {"2-D": VIEWS, "3-D": [view for view in VIEWS if view[0] in SPATIAL]}.items():
             bare.goto(f"{bare_url}?chart={kind}")
             bare.locator(".js-plotly-plot .main-svg").first.wait_for()
-            rows = (compare(app, bare, path, slider) for path, slider in views if path in paths or not paths)
+            rows = (compare(app, bare, *view, next(seeds)) for view in views if view[0] in paths or not paths)
             print_table(["view", "slider", "SliceScope", f"bare page, {kind} chart", "ratio"], rows)
 
 
