@@ -173,7 +173,10 @@ async def measure(url: str, home: Path, seconds: float) -> list[str]:
         [
             ["Errors", len(faults)],
             ["Runs that trained throughout, and were saved", f"{saved} of {len(trainers)}"],
-            ["The server's CPU time for one move", duration([crowd.cpu_seconds])],
+            [
+                f"The server's CPU time for one move, among {CLASS} and among {HALL}",
+                f"{duration([crowd.cpu_seconds])}, {duration([hall.cpu_seconds])}",
+            ],
             [f"{CLASS} visitors follow a published run", f"a picture each {interval:.1f} s, for {share:.0%} of a core"],
             [
                 f"The server's memory before and after {HALL} visitors come and go",

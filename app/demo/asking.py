@@ -29,7 +29,7 @@ Seed = Annotated[int, Field(ge=0, lt=2**31)]
 
 def answering(answer: Callable[..., Any]) -> Callable[..., Any]:
     """Checks the arguments against their annotations. A mistake is refused by its cause, and a fault without any."""
-    checked = validate_call(answer, config=ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False))
+    checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False))(answer)
 
     @functools.wraps(answer)
     def answered(request: gr.Request, *arguments: Any) -> Any:
