@@ -1,5 +1,7 @@
 """How does κ carry SFG to max-SFG, and what does β see?"""
 
+from typing import Any
+
 import streamlit as st
 
 from app.panels import own_data
@@ -52,10 +54,10 @@ def show() -> None:
 
     _, draw, widths, controls, folded = _VIEWS[VIEW.value]
     scene = c.current_scene()
-    if c.PRESET in controls:
-        folded = (*folded, c.POINTS, c.SEED, *(c.POSES.values() if scene.dimension == 2 else ()))
+    poses = c.POSES.values() if scene.dimension == 2 else ()
+    more: list[Any] = [*folded, c.POINTS, c.SEED, *poses] if c.PRESET in controls else list(folded)
     with side:
-        panel(*(control for control in controls if control is not c.TOOL or scene.dimension == 2), more=folded)
+        panel(*(control for control in controls if control is not c.TOOL or scene.dimension == 2), more=more)
         c.undo_button()
     with picture:
         draw(scene, *st.columns(widths))

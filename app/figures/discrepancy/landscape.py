@@ -88,7 +88,7 @@ def _circle(land: Landscape) -> Figure:
         ),
         points(
             "location ε",
-            _RIM * np.atleast_2d(land.spherical.location),
+            _RIM * np.array([land.spherical.location]),
             marker={**LOCATION, "size": 11},
             showlegend=False,
         ),
@@ -100,7 +100,7 @@ def _circle(land: Landscape) -> Figure:
 def _sphere(land: Landscape) -> Figure:
     dots = {"color": style.FAMILIES[land.family], "size": 4, "line": {"color": "#ffffff", "width": 1}}
     # A direction and its opposite are one slice, so each is shown on both sides.
-    location = np.atleast_2d(land.spherical.location)
+    location = np.array([land.spherical.location])
     traces = [
         globe("f(θ)", land.costs),
         points("slices, on both sides", np.vstack([land.slices, -land.slices]), marker=dots, hoverinfo="skip"),

@@ -1,5 +1,7 @@
 """The page's controls, and the scene that they describe."""
 
+from typing import Any
+
 import streamlit as st
 
 from app.figures.style import FAMILY_NAMES
@@ -38,6 +40,7 @@ POSES = {
 DRAWINGS: dict[str, Field[Drawing]] = {
     name: Field(f"{name}_drawing", name, (), read_drawing, write_places) for name in "xy"
 }
+_EDITS: tuple[Field[Any], ...] = (*POSES.values(), *DRAWINGS.values())
 
 HIDDEN_DIMENSION = 64
 
@@ -63,7 +66,7 @@ def take_edits() -> None:
 
 
 def undo_button() -> None:
-    edited = any(control.value != control.default for control in (*POSES.values(), *DRAWINGS.values()))
+    edited = any(control.value != control.default for control in _EDITS)
     if edited and DIMENSION.value == 2 and not presenting() and st.button("Put the clouds back", type="tertiary"):
         _undo_edits()
         st.rerun()
@@ -80,5 +83,5 @@ def _drag(start: tuple[float, float], end: tuple[float, float], done: bool) -> N
 
 
 def _undo_edits() -> None:
-    for control in (*POSES.values(), *DRAWINGS.values()):
+    for control in _EDITS:
         control.set(None)

@@ -126,7 +126,7 @@ def kappa_and_beta(scene: Scene, left: Box, right: Box) -> None:
 
 
 def ascent(scene: Scene, left: Box, right: Box) -> None:
-    settings = {
+    settings: dict[str, Any] = {
         "beta": c.BETA.value,
         "kappa": c.KAPPA.value,
         "family": c.FAMILY.value,
@@ -175,8 +175,9 @@ def race(scene: Scene, left: Box, right: Box) -> None:
 
 
 def sample_size(scene: Scene, left: Box, right: Box) -> None:
-    name, samples = c.SLICED.value, {"source": c.SOURCE.value, "seed": scene.seed}
-    settings = {"name": name, "beta": c.BETA.value, "kappa": c.KAPPA.value, **samples}
+    name = c.SLICED.value
+    samples: dict[str, Any] = {"source": c.SOURCE.value, "seed": scene.seed}
+    settings: dict[str, Any] = {"name": name, "beta": c.BETA.value, "kappa": c.KAPPA.value, **samples}
     numbers = "{dimension: rate.relative.values for dimension, rate in result.items()}"
     with left:
         chart(

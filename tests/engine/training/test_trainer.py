@@ -193,9 +193,9 @@ def test_a_gpu_out_of_memory_ends_the_run_and_it_can_be_resumed(whole, tmp_path,
     assert (train(tmp_path).reason, weights_of(tmp_path)) == ("", weights_of(whole))
 
 
-@pytest.mark.parametrize("room", range(2, 17, 2))
-def test_a_full_disk_ends_the_run_and_it_can_be_resumed(room, whole, tmp_path, monkeypatch):
-    folder, writes, open_file = small_run(tmp_path), itertools.count(), Path.open
+def train_until_the_disk_is_full(folder, room, monkeypatch):
+    """The disk takes `room` files, and more only once the trainer has given up its reserve."""
+    writes, open_file = itertools.count(), Path.open
 
     def open_while_there_is_room(path, mode="r", *rest, **more):
         if mode == "xb" and next(writes) >= room and (folder / trainer._RESERVE).exists():
@@ -205,12 +205,22 @@ def test_a_full_disk_ends_the_run_and_it_can_be_resumed(room, whole, tmp_path, m
 
     with monkeypatch.context() as patch:
         patch.setattr(Path, "open", open_while_there_is_room)
+        patch.setattr(trainer, "_STATUS_SECONDS", float("inf"))  # or a slow machine would write more often
         train(folder)
-    assert (read_status(folder).state, read_status(folder).reason[:16]) == ("failed", "the disk is full")
-    assert load_run(folder).sample(2).isfinite().all()
-    assert not list(folder.rglob(files.DRAFTS))
-    train(folder)
-    assert weights_of(folder) == weights_of(whole)
+    return next(writes)
+
+
+def test_a_full_disk_at_any_moment_ends_the_run_and_it_can_be_resumed(whole, tmp_path, monkeypatch):
+    writes = train_until_the_disk_is_full(small_run(tmp_path / "roomy"), 1000, monkeypatch)
+    assert writes > 10
+    for room in range(2, writes, 2):
+        folder = small_run(tmp_path / str(room))
+        train_until_the_disk_is_full(folder, room, monkeypatch)
+        assert (read_status(folder).state, read_status(folder).reason[:16]) == ("failed", "the disk is full")
+        assert load_run(folder).sample(2).isfinite().all()
+        assert not list(folder.rglob(files.DRAFTS))
+        train(folder)
+        assert weights_of(folder) == weights_of(whole)
 
 
 @pytest.mark.parametrize(("damage", "cause"), [(Path.unlink, "no optimiser state"), (Path.touch, "damaged")])
