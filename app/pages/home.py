@@ -19,6 +19,7 @@ _QUESTIONS = {
     "train": "Watch an autoencoder learn from it.",
     "latent": "Where does the data go, and what comes out?",
     "bounds": "What can be guaranteed about a model?",
+    "compare": "Which model is better, and is that real?",
 }
 _IMPORT = f"from {Scene.__module__} import Scene\n"
 _BELOW = -55

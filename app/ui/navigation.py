@@ -19,6 +19,7 @@ PAGES = {
     "train": "Train",
     "latent": "Latent space",
     "bounds": "Bounds",
+    "compare": "Compare",
 }
 
 # Two threads that import torch's circular modules at once can each see the other's half done.

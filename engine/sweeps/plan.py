@@ -63,7 +63,7 @@ class Plan(BaseModel):
     def configs(self, shape: tuple[int, ...]) -> list[RunConfig]:
         """One for each combination. A model that has no use for a setting is not repeated over its values."""
         configs: dict[RunConfig, None] = {}
-        given, used = set(), set()
+        given, used = set[str](), set[str]()
         for grid in self.grid:
             for values in product(*map(_listed, grid.values())):
                 settings = self.settings | dict(zip(grid, values, strict=True))
