@@ -44,6 +44,8 @@ def _covered(distances: Tensor, centres: Tensor) -> float:
 def _check(a: Tensor, b: Tensor, least: int) -> None:
     if a.ndim != 2 or b.ndim != 2 or a.shape[1] != b.shape[1] or min(len(a), len(b)) < least:
         shapes = f"{tuple(a.shape)} and {tuple(b.shape)}"
-        raise ValueError(f"the features must have shapes (n, d) and (m, d), with n and m at least {least}, not {shapes}")
+        raise ValueError(
+            f"the features must have shapes (n, d) and (m, d), with n and m at least {least}, not {shapes}"
+        )
     if not (a.isfinite().all() and b.isfinite().all()):
         raise ValueError("the features hold NaN or infinity")
