@@ -14,7 +14,7 @@ from engine.runs.status import read_status
 from tests.browser.driver import App, projector, running_chromium, running_server
 from tests.browser.live import start, status, wait_for_umap
 
-ROUNDS = 3
+ROUNDS = 5
 # A third of the default run, with its snapshots as frequent.
 SHORT = f"train?run=new&steps={RunConfig().steps // 3}&snapshots={RunConfig().snapshots // 3}"
 

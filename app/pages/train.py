@@ -48,7 +48,7 @@ def _show_run(workspace: Workspace, run: Listed, picture: DeltaGenerator, side: 
     steerable = progress.phase != "finished" and workspace.can_change(folder)
     if progress.phase != "finished":
         # The first pictures are looked for eagerly, and a run at rest only in case another tab steers it.
-        pace = 1.0 if not progress.is_moving or progress.phase == "waiting" else 0.5 if progress.status.step else 0.1
+        pace = 1.0 if not progress.is_moving or progress.phase == "waiting" else 0.75 if progress.status.step else 0.1
         follow(lambda: _news(workspace.progress(folder), folder), pace, _news(progress, folder), key="run")
     with side:
         if steerable and transport.buttons(workspace, folder, progress):
