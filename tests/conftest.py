@@ -9,6 +9,9 @@ from app.cli.main import main
 
 # UMAP takes a minute to compile, so all test processes and later test runs share one cache.
 os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "numba"))
+# Ray reads the first when it is imported, and then keeps to loopback on any system. gradio_client reports its use
+# unless the last is set, whatever its `analytics_enabled` says.
+os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0", GRADIO_ANALYTICS_ENABLED="False")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

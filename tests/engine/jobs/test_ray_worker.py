@@ -7,6 +7,8 @@ import time
 from pathlib import Path
 
 import pytest
+import ray
+from ray._private import state
 
 from engine.jobs import mirror
 from engine.jobs.queue import RunQueue
@@ -19,17 +21,10 @@ from tests.small_runs import small_run, weights_of
 
 @pytest.fixture(scope="module")
 def address():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # on any system, this keeps Ray to loopback
-        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        import ray
-
-        script = Path(__file__).with_name("ray_cluster.py")
-        with subprocess.Popen(
-            [sys.executable, script], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-        ) as cluster:
-            yield cluster.stdout.readline().strip()
-            ray.shutdown()
+    command = [sys.executable, Path(__file__).with_name("ray_cluster.py")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as cluster:
+        yield cluster.stdout.readline().strip()
+        ray.shutdown()
 
 
 def wait_until(condition):
@@ -40,8 +35,6 @@ def wait_until(condition):
 
 
 def living_actors():
-    from ray._private import state
-
     return [actor for actor in state.actors().values() if actor["State"] == "ALIVE"]
 
 
