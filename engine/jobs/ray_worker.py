@@ -13,6 +13,7 @@ from typing import Any
 
 from engine.jobs import mirror
 from engine.jobs.remote import News, RemoteRun
+from engine.jobs.worker import SECONDS_TO_SAVE
 from engine.runs import control, load_run
 from engine.runs.status import read_status, training_lock
 
@@ -24,7 +25,6 @@ except ModuleNotFoundError as error:
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.2
-_SECONDS_TO_SAVE = 8
 _DEATHS_WITHOUT_PROGRESS = 3
 
 
@@ -88,7 +88,7 @@ class RayWorker:
 
     def _await(self, asked: Any, folder: Path, has_begun: bool) -> News:
         """A run that still waits for room on the cluster has nothing to save, so it is let go at once."""
-        patience = _SECONDS_TO_SAVE if has_begun else 0
+        patience = SECONDS_TO_SAVE if has_begun else 0
         while not (self._interrupted_at and time.monotonic() - self._interrupted_at >= patience):
             if ray.wait([asked], timeout=_POLL_SECONDS)[0]:
                 return ray.get(asked)

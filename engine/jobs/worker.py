@@ -10,7 +10,7 @@ from typing import Protocol
 
 from engine.jobs.child import Child, Parent
 
-_SECONDS_TO_SAVE = 8
+SECONDS_TO_SAVE = 8
 
 
 class Worker(Protocol):
@@ -58,7 +58,7 @@ def worker_maker(ray: str | None = None, gpus: float | None = None) -> Callable[
 
 
 def _work() -> None:
-    parent = Parent(grace=_SECONDS_TO_SAVE)
+    parent = Parent(grace=SECONDS_TO_SAVE)
 
     import torch
 
