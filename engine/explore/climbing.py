@@ -26,14 +26,17 @@ class Climb:
     """(steps + 1, k, d)."""
     heights: np.ndarray
     """(steps + 1, k): the mean cost about each location."""
-    mixture: np.ndarray
-    """(steps + 1,): the mixture's value."""
     best: Reading
     """The true maximum, which one component reaches as well as k do."""
     terrain: np.ndarray | None
     """The mean cost about each point of the grid, in 2 and 3 dimensions."""
     across: np.ndarray
     """(steps + 1, k): in 2-D the location's angle from 0° to 180°; beyond, its angle from max-SFG's direction."""
+
+    @property
+    def mixture(self) -> np.ndarray:
+        """(steps + 1,): the mixture's value."""
+        return self.heights.mean(1)
 
 
 @lru_cache(maxsize=64)
@@ -52,7 +55,7 @@ def climb(scene: Scene, beta: float = 0.1, kappa: float = 10.0, family: str = "v
         across = np.degrees(np.arctan2(path[..., 1], path[..., 0])) % 180
     else:
         across = np.degrees(np.arccos(np.abs(path @ limits(scene, beta)[1].location).clip(max=1)))
-    return Climb(family, path, heights, heights.mean(1), spherical(scene, beta, family, kappa), terrain, across)
+    return Climb(family, path, heights, spherical(scene, beta, family, kappa), terrain, across)
 
 
 def _sampled_heights(scene: Scene, beta: float, kappa: float, family: str, locations: torch.Tensor) -> np.ndarray:
