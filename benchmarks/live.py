@@ -3,10 +3,9 @@
 import os
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.timing import duration, print_table, ratio
+from benchmarks.timing import duration, print_table, ratio, timed
 from engine.config import RunConfig
 from engine.latent.background import numba_cache
 from engine.runs import control
@@ -30,12 +29,6 @@ _AWAIT_MOVEMENT = """() => {
         look()
     }, { once: true, capture: true }))
 }"""
-
-
-def timed(act: Callable[[], object]) -> float:
-    begun = time.perf_counter()
-    act()
-    return time.perf_counter() - begun
 
 
 def training_seconds(folder: Path) -> float:

@@ -5,6 +5,12 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 
+def timed(act: Callable[[], object]) -> float:
+    begun = time.perf_counter()
+    act()
+    return time.perf_counter() - begun
+
+
 def race(
     contenders: Mapping[str, Callable[[], object]], rounds: int = 5, seconds: float = 0.15
 ) -> dict[str, list[float]]:
@@ -17,9 +23,7 @@ def race(
             time.sleep(0.15)  # BLAS and OpenMP threads spin after their work, and would slow the next contender.
             calls: list[float] = []
             while sum(calls) < seconds:
-                start = time.perf_counter()
-                call()
-                calls.append(time.perf_counter() - start)
+                calls.append(timed(call))
             times[name].append(statistics.median(calls))
     return times
 

@@ -31,6 +31,16 @@ def press(app, label):
     app.page.get_by_role("button", name=re.compile(rf"(^|\s){label}$")).locator("visible=true").click()
 
 
+def upload(app, path, key="training-file"):
+    app.page.locator(f".st-key-{key} input[type=file]").set_input_files(path)
+
+
+def downloaded(app, label):
+    with app.page.expect_download() as started:
+        press(app, label)
+    return started.value.path()
+
+
 def status(app):
     return app.page.locator(".st-key-status")
 

@@ -14,7 +14,7 @@ from engine.comparison.compare import compare_clouds
 from engine.comparison.settings import Settings
 from engine.readers.pairs import Pair
 from engine.runs.record import read_record
-from tests.browser.live import no_runs_left, press, start, status
+from tests.browser.live import downloaded, no_runs_left, start, status, upload
 
 MARKUP = "=<img src=/absent-a.png>![b](/absent-b.png)"  # if it were not text, the page would try to load it
 NEW_RUN = "train?run=new&data=own&steps=150&snapshots=1&model=vae"
@@ -26,19 +26,9 @@ def tidy(server):
         yield
 
 
-def upload(app, path, key="training-file"):
-    app.page.locator(f".st-key-{key} input[type=file]").set_input_files(path)
-
-
 def choose(app, label, option):
     app.page.get_by_role("combobox", name=label).locator("visible=true").press_sequentially(option)
     app.page.get_by_role("option", name=option, exact=True).click()
-
-
-def downloaded(app, label):
-    with app.page.expect_download() as started:
-        press(app, label)
-    return started.value.path()
 
 
 def trained(app):
