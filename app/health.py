@@ -3,12 +3,12 @@
 import os
 from http.client import HTTPConnection
 
+from app.listening import HEALTH, PORT, sub_path
+
 
 def is_healthy() -> bool:
-    connection = HTTPConnection("127.0.0.1", int(os.environ.get("SLICESCOPE_PORT") or 8501), timeout=8)
-    connection.request(
-        "GET", f"/{os.environ.get('SLICESCOPE_BASE_PATH', '').strip('/')}".rstrip("/") + "/_stcore/health"
-    )
+    connection = HTTPConnection("127.0.0.1", int(os.environ.get("SLICESCOPE_PORT") or PORT), timeout=8)
+    connection.request("GET", sub_path(os.environ.get("SLICESCOPE_BASE_PATH", "")) + HEALTH)
     return connection.getresponse().status == 200
 
 

@@ -29,13 +29,12 @@ _DEATHS_WITHOUT_PROGRESS = 3
 
 
 class RayWorker:
-    """Each run gets an actor with its CPU threads and `gpus`: by default one, if the cluster has any.
+    """Each run gets an actor with its CPU threads and `gpus`: by default one, if the cluster has any. `connect` first.
 
     The actor ends with its run, as an idle one would keep from the cluster what a waiting run needs.
     """
 
-    def __init__(self, address: str, gpus: float | None = None) -> None:
-        connect(address)
+    def __init__(self, gpus: float | None = None) -> None:
         self.alive = True
         self._gpus = min(1, ray.cluster_resources().get("GPU", 0)) if gpus is None else gpus
         self._interrupted_at: float | None = None

@@ -48,13 +48,15 @@ class LocalWorker(Child):
 def worker_maker(ray: str | None = None, gpus: float | None = None) -> Callable[[], Worker]:
     """What makes local workers or, given its address, workers on a Ray cluster with `gpus` for each run."""
     if not ray:
+        if gpus is not None:
+            raise ValueError("a share of a GPU is for runs on Ray: give the cluster's address too")
         return LocalWorker
     from engine.jobs.ray_worker import RayWorker, connect
 
     if gpus is not None and not (0 <= gpus <= 1):
         raise ValueError(f"a run can take one GPU or a share of one, not {gpus:g}")
     connect(ray)
-    return functools.partial(RayWorker, ray, gpus)
+    return functools.partial(RayWorker, gpus)
 
 
 def _work() -> None:

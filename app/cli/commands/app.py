@@ -7,6 +7,8 @@ from urllib.parse import urlencode
 
 import typer
 
+from app.listening import PORT, sub_path
+
 
 def app(
     host: Annotated[
@@ -14,7 +16,7 @@ def app(
     ] = "127.0.0.1",
     port: Annotated[
         int, typer.Option(envvar="SLICESCOPE_PORT", min=0, max=65535, help="0 takes any free port.")
-    ] = 8501,
+    ] = PORT,
     browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
     base_path: Annotated[
         str, typer.Option(envvar="SLICESCOPE_BASE_PATH", help="Serve under this path, such as /slicescope.")
@@ -35,12 +37,11 @@ def app(
         raise ValueError(f"cannot listen on {host}:{port}: {error.strerror}. Try another --port or --host") from error
     # Each answer is many small messages, which must not wait for one another's acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    base_path = f"/{base_path.strip('/')}".rstrip("/")
-    name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ipv6 else host
-    url = f"http://{name}:{listener.getsockname()[1]}{base_path}/"
-    link = f"{url}?{urlencode({'token': token})}"
+    base_path = sub_path(base_path)
+    link, invitation = _addresses(host, listener.getsockname()[1], base_path, token)
     print(f"SliceScope is at {link} (your link as the owner: keep it to yourself)")
-    print(f"Visitors open {url} and Ctrl+C stops it", flush=True)
+    print(f"Visitors open {invitation} {'with the' if settings.password else 'and need no'} password.", end=" ")
+    print("Ctrl+C stops it.", flush=True)
     if browser:
         # The socket already listens, so the browser starts while the server does.
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
@@ -49,3 +50,11 @@ def app(
 
     with contextlib.suppress(KeyboardInterrupt):
         serve(listener, base_path)
+
+
+def _addresses(host: str, port: int, base_path: str, token: str) -> tuple[str, str]:
+    """The owner's and the visitors'. On every interface, the owner is here and the visitors are elsewhere."""
+    name = f"[{host}]" if ":" in host else host
+    names = ("localhost", socket.gethostname()) if host in ("0.0.0.0", "::") else (name, name)
+    own, theirs = (f"http://{name}:{port}{base_path}/" for name in names)
+    return f"{own}?{urlencode({'token': token})}", theirs
