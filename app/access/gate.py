@@ -17,13 +17,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.access.callers import CALLER_HEADER, OWNER, STRANGER
 from app.access.keys import VISITOR_COOKIE, Keys, matches, new_secret, visitor_name
+from app.access.media import check_signature, signing
 from app.access.rates import Bucket, Rates
 from app.access.sizes import check_size
+from app.listening import HEALTH
 from app.services import services
 from app.settings import Settings
 
 CROWD = 8  # open tabs, from which on the pages go before the training
-_HEALTH = "/_stcore/health"
 _METRICS = "/_stcore/metrics"
 # One page loads a hundred of these. They are the same for everyone.
 _STATIC = ("/static/", "/assets/", "/demo/static/", "/demo/assets/")
@@ -39,7 +40,7 @@ class Gate:
         self._tabs = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or scope["path"] == self._base_path + _HEALTH:
+        if scope["type"] == "lifespan" or scope["path"] == self._base_path + HEALTH:
             await self._app(scope, receive, send)
         elif scope["type"] == "websocket":
             await self._websocket(HTTPConnection(scope), receive, send)
@@ -68,6 +69,7 @@ class Gate:
         self._check_admitted(request, caller)
         if path.startswith(_METRICS) and caller != OWNER:
             raise HTTPException(403, "Only the owner sees the metrics.")
+        check_signature(request, path, self._keys, caller)
         _name(request, caller)
         # Another site's request comes without the cookie that the browser has, which a new one would replace.
         is_new = caller == STRANGER and request.method == "GET" and not is_static and not _is_foreign(request)
@@ -97,7 +99,7 @@ class Gate:
         if self._tabs >= CROWD:
             services().queue.make_way()
         try:
-            await self._app(connection.scope, paced, send)
+            await self._app(connection.scope, paced, signing(send, self._keys, caller))
         finally:
             self._tabs -= 1
 

@@ -9,6 +9,7 @@ from starlette.responses import PlainTextResponse
 from starlette.routing import Route, WebSocketRoute
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from app.access import gate as gate_module
 from app.access import rates
@@ -34,13 +35,18 @@ async def name_over_websocket(socket):
         await socket.send_text(socket.headers[CALLER_HEADER])
 
 
+async def echo(socket):
+    await socket.accept()
+    await socket.send_bytes(await socket.receive_bytes())
+
+
 @pytest.fixture
 def site(serving):
     """Gives a way to make browsers for a site at /course that answers with the caller's name."""
 
     def build(**given):
         settings = serving(token=TOKEN, **given).settings
-        routes = [WebSocketRoute("/{any:path}", name_over_websocket)]
+        routes = [WebSocketRoute("/course/echo", echo), WebSocketRoute("/{any:path}", name_over_websocket)]
         routes.append(Route("/{any:path}", name_over_http, methods=["GET", "POST"]))
         gate = Gate(Starlette(routes=routes), "/course", Keys.of(settings), settings)
         return lambda: TestClient(gate, client=("127.0.0.1", 1))
@@ -112,6 +118,26 @@ def test_a_page_of_another_site_cannot_act_as_the_owner(site):
     assert "Set-Cookie" not in answer.headers
     with pytest.raises(WebSocketDisconnect):
         socket_name(owner, Origin="http://testserver:9000")
+
+
+def test_a_download_or_a_picture_goes_only_to_the_browser_that_it_was_made_for(site):
+    browser = site()
+    ann, bob = browser(), browser()
+    name_of(ann), name_of(bob)
+
+    def told(visitor, **fields):
+        with visitor.websocket_connect("/course/echo") as socket:
+            socket.send_bytes(ForwardMsg(**fields).SerializeToString())
+            return ForwardMsg.FromString(socket.receive_bytes())
+
+    download = told(ann, backend_operation_response={"deferred_file": {"url": "/media/a.zip"}})
+    picture = told(ann, delta={"new_element": {"imgs": {"imgs": [{"url": "/media/b.png"}]}}})
+    for url in (download.backend_operation_response.deferred_file.url, picture.delta.new_element.imgs.imgs[0].url):
+        assert [each.get(f"/course{url}").status_code for each in (ann, bob, browser())] == [200, 403, 403]
+        assert ann.get(f"/course{url.replace('.', 'c.')}").status_code == 403
+    text = {"new_element": {"markdown": {"body": "/media/a.zip"}}}
+    assert told(bob, delta=text) == ForwardMsg(delta=text)
+    assert bob.get("/course/media/a.zip").status_code == 403
 
 
 def test_the_token_is_made_once_and_only_its_owner_can_read_it(serving):
