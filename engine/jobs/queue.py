@@ -22,13 +22,17 @@ log = logging.getLogger(__name__)
 
 _TICK_SECONDS = 0.5
 _SPARE_AFTER_SECONDS = 5.0  # starting a spare worker at once would slow a run's first pictures
+_URGENT = "urgent-"  # begins the name of such a run's ticket
 
 
 @dataclass
 class _Job:
     folder: Path
     ticket: Path
-    urgent: bool = False
+
+    @property
+    def urgent(self) -> bool:
+        return self.ticket.name.startswith(_URGENT)
 
 
 @dataclass
@@ -61,7 +65,8 @@ class RunQueue:
         self._tickets, self._workers, self._places = tickets, workers, places
         self._pause_seconds, self._warm, self._new_worker = pause_seconds, warm, new_worker
         tickets.mkdir(parents=True, exist_ok=True)
-        self._waiting = [_Job(Path(ticket.read_text("utf-8")), ticket) for ticket in sorted(tickets.glob("*.ticket"))]
+        left = [_Job(Path(ticket.read_text("utf-8")), ticket) for ticket in tickets.glob("*.ticket")]
+        self._waiting = sorted(left, key=lambda job: (not job.urgent, job.ticket))
         self._turns: list[_Turn] = []
         self._idle: list[Worker] = []
         self._lock = threading.RLock()
@@ -84,9 +89,9 @@ class RunQueue:
             ahead = sum(job.urgent or not urgent for job in self._waiting)
             if len(self._turns) + ahead >= self._workers + self._places:
                 raise ValueError(f"the queue is full, with {ahead} waiting: try again when a run has ended")
-            ticket = self._tickets / f"{time.time_ns()}-{folder.name}.ticket"
+            ticket = self._tickets / f"{_URGENT * urgent}{time.time_ns()}-{folder.name}.ticket"
             write_atomically(ticket, str(folder.absolute()))
-            self._waiting.insert(ahead, _Job(folder.absolute(), ticket, urgent))
+            self._waiting.insert(ahead, _Job(folder.absolute(), ticket))
             self._tend()
 
     def place(self, folder: Path) -> int | None:

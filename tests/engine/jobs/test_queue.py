@@ -74,6 +74,16 @@ def test_runs_wait_in_order_know_their_place_and_are_refused_past_the_last(new_q
     assert len(workers) == 1
 
 
+def test_urgent_runs_stay_ahead_through_a_restart(new_queue, new_run):
+    queue, (first, second, urgent, also_urgent) = new_queue(), map(new_run, "abcd")
+    for folder in (first, second, urgent):
+        queue.submit(folder, urgent=folder == urgent)
+    queue.close()
+    queue = new_queue()
+    queue.submit(also_urgent, urgent=True)
+    assert [queue.place(folder) for folder in (urgent, also_urgent, first, second)] == [0, 1, 2, 3]
+
+
 def test_a_paused_run_keeps_its_worker_only_while_nobody_waits(new_queue, new_run):
     queue, paused, other = new_queue(pause_seconds=0), new_run("paused"), new_run("other", steps=3)
     control.step(paused, 2)
