@@ -7,10 +7,12 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
 from cachetools.func import lru_cache
+from filelock import BaseFileLock, FileLock
 
 from app.access import quota
 from app.access.callers import OWNER
@@ -23,13 +25,14 @@ from engine.config import RunConfig
 from engine.data.catalogue import DATASETS
 from engine.data.dataset import Dataset
 from engine.export.archive import unpack_run
+from engine.export.files import new_file
 from engine.gallery import GALLERY
 from engine.home import home
 from engine.jobs.progress import Progress, read_progress
 from engine.readers.limits import UPLOAD_BYTES
 from engine.readers.pairs import Pair
 from engine.runs import Run, control, create_run, load_run
-from engine.runs.files import RECORD, WEIGHTS, reading
+from engine.runs.files import DATA, RECORD, WEIGHTS, reading
 from engine.runs.folders import Listed, delete_run, describe, fresh_folder, list_runs, own_runs, rename_run
 from engine.runs.record import read_record
 from engine.runs.status import is_training
@@ -88,9 +91,19 @@ class Workspace:
         """Where to keep an upload that is too large for its runs to copy."""
         return self.uploads / f"{_KEPT}{upload_id}" / name
 
-    def create(self, config: RunConfig, name: str | None = None, dataset: Dataset | None = None) -> Path:
+    def create(
+        self, config: RunConfig, name: str | None = None, dataset: Dataset | None = None, upload: BytesIO | None = None
+    ) -> Path:
+        """`upload` is the file of the `dataset`, if the config names an `upload_path` for it."""
         folder = self.new_folder()
         create_run(folder, config, name, dataset)
+        # The run comes first, so that no deletion finds its upload unused.
+        if upload and not (folder / DATA).exists():
+            try:
+                self._keep(upload, Path(config.data))
+            except (ValueError, OSError):
+                delete_run(folder)
+                raise
         return folder
 
     def unpack(self, file: BinaryIO, folder: Path) -> None:
@@ -126,8 +139,7 @@ class Workspace:
                 time.sleep(0.02)
         sources = _sources([describe(folder)])
         delete_run(folder)
-        for upload in (sources & set(self.uploads.glob(f"{_KEPT}*"))) - _sources(list_runs(self.own)):
-            shutil.rmtree(upload, ignore_errors=True)
+        self._free(sources & set(self.uploads.glob(f"{_KEPT}*")))
 
     def published(self) -> list[Listed]:
         return [describe(marker.parent) for marker in sorted(own_runs().glob(f"[!.]*/{_PUBLISHED}"), reverse=True)]
@@ -161,9 +173,6 @@ class Workspace:
         with self.comparing(len(pair.x) + len(pair.y), len(pair.columns)):
             return compare_clouds(pair, settings)
 
-    def make_room(self, size: int) -> None:
-        """To be called before so many bytes are stored."""
-
     def pace(self, seconds: float) -> float:
         """How long a live page waits between two looks, if it would like to wait `seconds`."""
         return seconds
@@ -173,6 +182,21 @@ class Workspace:
         yield
         # A lecturer does not wait behind the class.
         services().queue.submit(folder, urgent=self.is_owner)
+
+    def _keep(self, upload: BytesIO, path: Path) -> None:
+        with self._uploads_lock():
+            if not path.exists():
+                with new_file(path) as kept:
+                    kept.write(upload.getvalue())
+
+    def _free(self, uploads: set[Path]) -> None:
+        """Deletes those that no run uses."""
+        with self._uploads_lock():
+            for upload in uploads - _sources(list_runs(self.own)):
+                shutil.rmtree(upload, ignore_errors=True)
+
+    def _uploads_lock(self) -> BaseFileLock:
+        return FileLock(self.uploads.with_name(".uploads.lock"))
 
     def _own(self, folder: Path) -> Path:
         if not self.can_change(folder):
@@ -187,26 +211,27 @@ class VisitorWorkspace(Workspace):
     name: str
     is_owner = False
 
-    def create(self, config: RunConfig, name: str | None = None, dataset: Dataset | None = None) -> Path:
+    def create(
+        self, config: RunConfig, name: str | None = None, dataset: Dataset | None = None, upload: BytesIO | None = None
+    ) -> Path:
         if config.data not in DATASETS and not Path(config.data).resolve().is_relative_to(self.uploads.resolve()):
             # An imported run may name any file, and a run opens the one that it names.
             config = config.replace(data=str(self.uploads / "imported"))
         quota.check_step(services().settings, config, dataset.spec.shape if dataset else DATASETS[config.data].shape)
-        self.make_room(dataset.values.nbytes if dataset and config.data not in DATASETS else 0)
+        self._make_room(dataset.values.nbytes if dataset and config.data not in DATASETS else 0)
         with self.limits():
-            return self._kept_if_room(super().create(config, name, dataset))
+            return self._kept_if_room(super().create(config, name, dataset, upload))
 
     def unpack(self, file: BinaryIO, folder: Path) -> None:
-        self.make_room(0)
+        self._make_room()
         with self.limits():
             super().unpack(file, folder)
         self._kept_if_room(folder)
 
     def delete(self, folder: Path) -> None:
-        """Also frees the room of any upload whose run was refused, or is damaged."""
+        """Also frees the room of any upload whose run is damaged."""
         super().delete(folder)
-        for upload in set(self.uploads.glob("*")) - _sources(list_runs(self.own)):
-            shutil.rmtree(upload, ignore_errors=True)
+        self._free(set(self.uploads.glob("*")))
         services().storage.measure(self.name)
 
     @property
@@ -219,10 +244,6 @@ class VisitorWorkspace(Workspace):
     def comparing(self, rows: int, columns: int) -> AbstractContextManager[object]:
         quota.check_comparison(services().settings, rows, columns)
         return services().comparing
-
-    def make_room(self, size: int) -> None:
-        services().storage.check_room(self.name, size)
-        services().storage.promise(self.name)
 
     def pace(self, seconds: float) -> float:
         return max(seconds, services().audience.pace(self.name))
@@ -242,10 +263,14 @@ class VisitorWorkspace(Workspace):
             with super()._starting(folder):
                 yield
 
+    def _make_room(self, size: int = 0) -> None:
+        services().storage.check_room(self.name, size)
+        services().storage.promise(self.name)
+
     def _kept_if_room(self, folder: Path) -> Path:
         """What a new run takes is known only once it is there."""
         try:
-            self.make_room(0)
+            self._make_room()
         except ValueError:
             self.delete(folder)
             raise

@@ -1,10 +1,13 @@
 """Visitors' files: where they are, how much room they take, and when they go. Nothing here reaches the owner's runs."""
 
 import os
+import secrets
 import shutil
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from app.access.callers import OWNER
 from app.settings import MB, Settings
@@ -25,6 +28,7 @@ class Storage:
         self.demo_uploads = home() / "cache" / "demo"
         self._settings = settings
         self._bytes: dict[str, int] = {}  # by visitor, as last measured
+        self._lock = threading.Lock()  # nothing is stored in a folder between its being found due and its deletion
 
     def why_held(self, run: Path) -> str:
         """The limit that keeps a visitor's run from going on, if one does: it has had its time, or filled the room."""
@@ -47,37 +51,43 @@ class Storage:
             raise ValueError("the server's room for visitors is full: delete a run, or tell its owner")
 
     def promise(self, visitor: str) -> None:
-        """To be called when the visitor stores something, having been told how long it is kept."""
-        if self._settings.keep_days:
-            path = self.workspaces / visitor / _PROMISE
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(path, str(self._days(path) if path.exists() else self._settings.keep_days))
+        """To be called before the visitor stores something, having been told how long it is kept."""
+        with self._lock:
+            self._renew(self.workspaces / visitor / _PROMISE)
 
     def note_visit(self, visitor: str) -> None:
-        with suppress(FileNotFoundError):
-            os.utime(self.workspaces / visitor / _PROMISE)
+        with self._lock:
+            if (promise := self.workspaces / visitor / _PROMISE).exists():
+                self._renew(promise)
+
+    def keep_demo_upload(self, caller: str, name: str, content: BinaryIO) -> Path:
+        path = self.demo_uploads / caller / secrets.token_hex(16) / name
+        with self._lock:
+            path.parent.mkdir(parents=True)
+        with path.open("xb") as file:
+            shutil.copyfileobj(content, file)
+        self.measure(caller)
+        return path
 
     def sweep(self) -> None:
         """Deletes what has been kept for as long as its visitor was told."""
-        now = time.time()
-        for upload in self.demo_uploads.glob("*/*"):
-            if now - upload.stat().st_mtime > DEMO_HOURS * 3600:
+        for litter in self.demo_uploads.glob("tmp*"):  # Gradio leaves an empty file each time that it reads an upload
+            litter.unlink()
+        for upload in list(self.demo_uploads.glob("*/*")):
+            if _age(upload) > DEMO_HOURS * 3600:
                 shutil.rmtree(upload, ignore_errors=True)
                 self.measure(upload.parent.name)
-                with suppress(OSError):  # it holds newer uploads
+                with self._lock, suppress(OSError):  # it holds newer uploads
                     upload.parent.rmdir()
         for promise in list(self.workspaces.glob(f"*/{_PROMISE}")) if self._settings.keep_days else ():
-            if now - promise.stat().st_mtime > self._days(promise) * _DAY:
-                shutil.rmtree(promise.parent, ignore_errors=True)
-                self.measure(promise.parent.name)
+            with self._lock:
+                if _age(promise) > max(int(promise.read_text()), self._settings.keep_days) * _DAY:
+                    shutil.rmtree(promise.parent, ignore_errors=True)
+                    self.measure(promise.parent.name)
 
     def take_stock(self) -> None:
         for folder in (*self.workspaces.glob("*"), *self.demo_uploads.glob("*")):
             self.measure(folder.name)
-
-    def _days(self, promise: Path) -> int:
-        """A shorter setting does not take back what was promised."""
-        return max(int(promise.read_text()), self._settings.keep_days)
 
     def measure(self, visitor: str) -> int:
         size = sum(_size(parent / visitor) for parent in (self.workspaces, self.demo_uploads))
@@ -86,6 +96,21 @@ class Storage:
         else:
             self._bytes.pop(visitor, None)
         return size
+
+    def _renew(self, promise: Path) -> None:
+        """The longest term that the visitor has been shown holds, and to be shown none means for ever."""
+        days = self._settings.keep_days
+        if not days:
+            promise.unlink(missing_ok=True)
+        elif promise.exists() and int(promise.read_text()) >= days:
+            promise.touch()
+        else:
+            promise.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(promise, str(days), durable=True)
+
+
+def _age(path: Path) -> float:
+    return time.time() - path.stat().st_mtime
 
 
 def _size(folder: Path) -> int:

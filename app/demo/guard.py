@@ -7,10 +7,8 @@ in a folder for each caller, and a call may name no other file.
 import asyncio
 import json
 import re
-import secrets
-import shutil
 from pathlib import Path, PureWindowsPath
-from typing import Any, BinaryIO
+from typing import Any
 
 import gradio as gr
 from gradio_client.utils import is_file_obj, traverse
@@ -94,13 +92,9 @@ class Guard:
                 excess -= 1
 
 
-def _uploads_of(request: Request) -> Path:
-    return services().storage.demo_uploads / request.headers[CALLER_HEADER]
-
-
 def _check_own(request: Request, file: dict[str, Any]) -> None:
-    path = Path(file["path"])
-    if path.parent.parent != _uploads_of(request) or ".." in path.parts or not path.is_file():
+    path, uploads = Path(file["path"]), services().storage.demo_uploads / request.headers[CALLER_HEADER]
+    if path.parent.parent != uploads or ".." in path.parts or not path.is_file():
         raise HTTPException(403, "A call may name only a file that its caller has uploaded within the last hour.")
 
 
@@ -113,18 +107,10 @@ async def _upload(request: Request) -> Response:
                 await asyncio.to_thread(storage.check_room, caller, sum(file.size or 0 for file in files))
         except ValueError as error:
             raise HTTPException(507, str(error)) from None
-        paths = [_uploads_of(request) / secrets.token_hex(16) / _tame(file.filename or "") for file in files]
-        for file, path in zip(files, paths, strict=True):
-            await asyncio.to_thread(_store, file.file, path)
-    await asyncio.to_thread(storage.measure, caller)
+        keep = storage.keep_demo_upload
+        paths = [await asyncio.to_thread(keep, caller, _tame(file.filename or ""), file.file) for file in files]
     return JSONResponse([str(path) for path in paths])
 
 
 def _tame(name: str) -> str:
     return re.sub(r"[^\w .-]", "_", PureWindowsPath(name).name)[-60:].strip(". ") or "file"
-
-
-def _store(content: BinaryIO, path: Path) -> None:
-    path.parent.mkdir(parents=True)
-    with path.open("xb") as file:
-        shutil.copyfileobj(content, file)

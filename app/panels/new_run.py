@@ -57,7 +57,7 @@ def show(workspace: Workspace, picture: DeltaGenerator, side: DeltaGenerator) ->
         with picture:
             dataset = upload.for_run(config.data_seed) if upload else _fetched(config)
         with attempt():
-            folder = workspace.create(config, dataset=dataset)
+            folder = workspace.create(config, dataset=dataset, upload=upload.file if upload else None)
             open_run(folder, resets=FORM)
             (workspace.play if play else workspace.step)(folder)
         st.rerun()

@@ -1,6 +1,7 @@
 """A user's file as the data to train on."""
 
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,12 @@ from app.workspace import Workspace
 from engine.data.dataset import Dataset
 from engine.data.idx import is_idx_folder
 from engine.data.loading import from_reading, load_dataset
-from engine.export.files import new_file
-from engine.runs.run import MAX_COPIED_BYTES
 
 _KEY = "training-file"
 
 
 @dataclass(frozen=True)
 class TrainingData:
-    workspace: Workspace
     upload: Upload
     path: Path
 
@@ -34,14 +32,12 @@ class TrainingData:
         return {"data": str(self.path), "selection": self.upload.selection}
 
     def for_run(self, data_seed: int) -> Dataset:
-        """A run keeps its own copy of small data, so only a large file is put where the settings say."""
-        dataset = from_reading(self.upload.reading, data_seed)
-        file = self.upload.file
-        if dataset.values.nbytes > MAX_COPIED_BYTES and not isinstance(file, ServerFile) and not self.path.exists():
-            self.workspace.make_room(file.size)
-            with new_file(self.path) as kept:
-                kept.write(file.getvalue())
-        return dataset
+        return from_reading(self.upload.reading, data_seed)
+
+    @property
+    def file(self) -> BytesIO | None:
+        """What the workspace may have to keep. A file on the server stays where it is."""
+        return None if isinstance(self.upload.file, ServerFile) else self.upload.file
 
 
 @dataclass(frozen=True)
@@ -50,6 +46,7 @@ class IdxData:
 
     shape: tuple[int, ...]
     settings: dict[str, Any]
+    file = None
 
     def for_run(self, data_seed: int) -> Dataset:
         return load_dataset(**self.settings, seed=data_seed)
@@ -78,4 +75,4 @@ def upload_panel(workspace: Workspace) -> TrainingData | IdxData | None:
     with outcome:
         preview(upload.reading, height=165)
     path = file.path if isinstance(file, ServerFile) else workspace.upload_path(file.file_id, name_of(file))
-    return TrainingData(workspace, upload, path)
+    return TrainingData(upload, path)

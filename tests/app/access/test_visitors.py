@@ -2,8 +2,10 @@
 
 import io
 import os
+import shutil
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 
 import numpy as np
 import pytest
@@ -21,6 +23,7 @@ from engine.explore.scene import Scene
 from engine.export.archive import pack_run
 from engine.models.table import MODELS
 from engine.readers.files import read_file
+from engine.runs.folders import list_runs
 from engine.runs.record import read_record
 from engine.runs.status import read_status, write_status
 from tests.small_runs import SMALL, table
@@ -174,9 +177,62 @@ def test_a_workspace_goes_only_when_its_visitor_was_told_that_it_would(serving):
     for name, seconds in (("old", 3700), ("new", 3500)):
         (upload := storage.demo_uploads / "back" / name).mkdir(parents=True)
         age(upload, seconds)
+    (storage.demo_uploads / "tmp_left_by_gradio").touch()
     storage.sweep()
+    assert [folder.name for folder in storage.demo_uploads.iterdir()] == ["back"]
     assert {name for name, run in runs.items() if not run.exists()} == {"gone"}
     assert [upload.name for upload in storage.demo_uploads.glob("*/*")] == ["new"]
+
+
+@pytest.mark.parametrize("shown", [90, 0])
+def test_a_longer_term_that_a_visitor_was_shown_later_holds_too(serving, shown):
+    serving(keep_days=30)
+    run = new_run(workspace_of("ann"))
+    serving(keep_days=shown)
+    workspace_of("ann")
+    for path in run.parents[1].iterdir():
+        age(path, 89 * DAY)
+    serving(keep_days=30).storage.sweep()
+    assert run.exists()
+
+
+def test_a_visitor_who_returns_during_the_deletion_keeps_what_they_store_then(serving, monkeypatch):
+    storage, rmtree, made = serving(keep_days=1).storage, shutil.rmtree, []
+    age(new_run(workspace_of("ann")).parents[1] / "kept-days", 2 * DAY)
+    with ThreadPoolExecutor(1) as other_tab:
+
+        def overtaken(folder, **options):
+            monkeypatch.setattr(shutil, "rmtree", rmtree)
+            made.append(other_tab.submit(lambda: new_run(workspace_of("ann"))))
+            wait(made, timeout=0.5)
+            rmtree(folder, **options)
+
+        monkeypatch.setattr(shutil, "rmtree", overtaken)
+        storage.sweep()
+    assert list(workspace_of("ann").own.iterdir()) == [made[0].result()]
+
+
+@pytest.mark.parametrize("caller", ["ann", OWNER])
+def test_a_deletion_in_one_tab_never_takes_the_upload_of_a_run_made_in_another(serving, monkeypatch, caller):
+    serving()
+    monkeypatch.setattr("engine.runs.run.MAX_COPIED_BYTES", 0)
+    workspace, made = workspace_of(caller), []
+    path = workspace.upload_path("a", "t.csv")
+    config, dataset = RunConfig.for_shape((3,), data=str(path), **SMALL), from_reading(table())
+    create = partial(workspace.create, config, dataset=dataset, upload=io.BytesIO(b"the table"))
+    first = create()
+    with ThreadPoolExecutor(1) as other_tab:
+
+        def overtaken(folder):
+            found = list_runs(folder)
+            made.append(other_tab.submit(create))
+            wait(made, timeout=0.5)
+            return found
+
+        monkeypatch.setattr("app.workspace.list_runs", overtaken)
+        workspace.delete(first)
+    assert made[0].result().exists()
+    assert path.read_bytes() == b"the table"
 
 
 def test_work_that_many_ask_for_at_once_is_done_once():
