@@ -1,12 +1,11 @@
 """How much work a visitor may ask for at once."""
 
-import math
 from contextlib import AbstractContextManager
 
 from app.settings import MB, Settings
 from engine.config import RunConfig
 from engine.export.archive import RUN_BYTES
-from engine.models.table import MODELS
+from engine.jobs.size import step_numbers
 from engine.readers import limits
 
 _UNPACKED = 4  # times the size of an upload
@@ -29,17 +28,7 @@ def narrowed(settings: Settings) -> AbstractContextManager[None]:
 
 
 def check_step(settings: Settings, config: RunConfig, shape: tuple[int, ...]) -> None:
-    """Refuses a run whose steps are too large, by the most numbers that a step holds for one example."""
-    widths = [math.prod(shape), config.width, config.latent_size]
-    if config.network == "conv":
-        widths.append(math.prod(shape[1:]) // 4 * config.channels)
-    if config.uses("n_projections"):
-        widths.append(config.n_projections * (config.ascent_steps if config.uses("ascent_steps") else 1))
-    if config.uses("prior_components"):
-        widths.append(config.prior_components * config.latent_size)
-    if MODELS[config.model].term.is_quadratic:
-        widths.append(config.batch_size)
-    _check_size(settings, config.batch_size * max(widths), "a step of this run", "lower the batch size")
+    _check_size(settings, step_numbers(config, shape), "a step of this run", "lower the batch size")
 
 
 def check_comparison(settings: Settings, rows: int, columns: int) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal
 
 import gradio as gr
-import torch
 from cachetools.func import lru_cache
 from gradio.components.plot import PlotData
 from pydantic import Field
@@ -24,9 +23,9 @@ from engine.bounds.stored import latest_record
 from engine.comparison.example import compare_species
 from engine.comparison.settings import Settings
 from engine.directions.scatter import scatter_directions
+from engine.evaluation.showcase import showcase
 from engine.readers.files import SUFFIXES
 from engine.readers.selection import Selection
-from engine.runs.history import read_examples
 
 _POWERS = (-1, 4)
 _SPECIES = ("versicolor", "virginica")
@@ -102,11 +101,9 @@ def _comparison(
 @answering
 def _generated(request: gr.Request, run: str, seed: Seed) -> list[Any]:
     model = workspace(request).load(run_folder(request, run))
-    spec, examples, generator = model.data, read_examples(model.folder).values, torch.Generator().manual_seed(seed)
-    samples = model.sample(4 * _ACROSS if spec.is_images else 500, generator).numpy()
-    shown = examples[torch.randperm(len(examples), generator=generator).numpy()][: len(samples) // 2]
-    rebuilt = model.decode(model.encode(shown / 255 if spec.is_images else shown)).numpy()
-    both = side_by_side(shown, rebuilt, _ACROSS if spec.is_images else len(shown))
+    spec = model.data
+    samples, examples, picked, rebuilt = showcase(model, 4 * _ACROSS if spec.is_images else 500, seed)
+    both = side_by_side(picked, rebuilt, _ACROSS if spec.is_images else len(picked))
     return [
         _drawn(values_figure(spec, [Group("generated", samples, style.GENERATED)], _ACROSS, examples), "Samples"),
         _drawn(values_figure(spec, both, _ACROSS), "Reconstructions"),
