@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -21,6 +21,10 @@ def bounds(
     best_of: Annotated[int, typer.Option(help="How many runs this one was picked from by its bound.")] = 1,
     k_star: Annotated[float | None, typer.Option(help="Assume a manifold with this Lipschitz constant K*.")] = None,
     d_star: Annotated[int | None, typer.Option(help="The dimension d* of that manifold.")] = None,
+    family: Annotated[
+        Literal["reg_weight", "lipschitz"] | None,
+        typer.Option(help="Train five runs that differ from this one in that setting, and print their trade-off."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")] = False,
 ) -> None:
     """Print a run's bounds: its guarantee once it has finished, and a preview until then."""
@@ -29,6 +33,8 @@ def bounds(
     from engine.runs.record import read_record
 
     known = read_record(run).data.manifold
+    if family and (best_of != 1 or any(option is not None for option in (lam, n, a, k_star, d_star))):
+        raise ValueError("--family takes only --delta and --json")
     if (k_star is None) != (d_star is None):
         raise ValueError("a manifold needs both --k-star and --d-star")
     assumed = None if k_star is None or d_star is None else Manifold(lipschitz=k_star, dimension=d_star)
@@ -37,7 +43,12 @@ def bounds(
     if a is not None and not (assumed or known):
         raise ValueError("-a belongs to the manifold bounds: give --k-star and --d-star too")
     report = Report(latest_record(run), Settings(delta=delta, lam=lam, n=n, a=a, best_of=best_of, manifold=assumed))
-    print(json.dumps(wording.as_json(report)) if as_json else "\n".join(_lines(report)))
+    if family:
+        from app.cli.family import show_family
+
+        show_family(run, report, family, as_json)
+    else:
+        print(json.dumps(wording.as_json(report)) if as_json else "\n".join(_lines(report)))
 
 
 def _lines(report: "Report") -> list[str]:

@@ -1,14 +1,9 @@
 """slicescope sweep"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-
-if TYPE_CHECKING:
-    from engine.sweeps.table import Table
-
-_WIDEST = 250  # a table keeps its columns whole, however narrow the terminal
 
 
 def sweep(
@@ -25,6 +20,7 @@ def sweep(
 
     from rich import progress
 
+    from app.cli.tables import print_table
     from app.cli.training import caught_signals, download_bar, progress_bar
     from engine.jobs.worker import worker_maker
     from engine.runs.status import Status
@@ -52,16 +48,6 @@ def sweep(
     if results.done < results.planned:
         print(f"Stopped after {results.done:,} of {results.planned:,} runs. The same command goes on from there.")
         raise typer.Exit(130)
-    _print_table(Table.read(out))
-
-
-def _print_table(table: "Table") -> None:
-    from rich import box, console
-    from rich.table import Table
-
-    header, *lines = table.cells()
-    drawn = Table(*header, box=box.MARKDOWN)
-    for line in lines:
-        drawn.add_row(*line)
-    console.Console(width=_WIDEST, markup=False).print(drawn)
+    table = Table.read(out)
+    print_table(*table.cells())
     print(*table.notes(), sep="\n")

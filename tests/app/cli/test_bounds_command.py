@@ -5,7 +5,11 @@ from functools import partial
 import pytest
 
 from engine.bounds.stored import GUARANTEE, PREVIEWS
+from engine.config import RunConfig
 from engine.gallery import GALLERY
+from engine.runs import create_run
+from engine.runs.folders import list_runs, own_runs
+from engine.training.trainer import train
 
 CIRCLE, MANIFOLD = GALLERY / "circle-vae", GALLERY / "manifold-vae"
 
@@ -48,6 +52,23 @@ def test_an_unfinished_run_gets_a_preview_and_an_untrained_one_a_reason(bounds, 
     assert "no bounds yet" in bounds(run)[2]
 
 
+def test_a_family_is_trained_once_and_shares_delta(bounds, tmp_path, monkeypatch):
+    monkeypatch.setattr("app.cli.family.warm_up", lambda: None)
+    create_run(run := tmp_path / "run", RunConfig(model="vae", data="digits", steps=2, snapshots=1, width=8))
+    train(run)
+    status, out, _ = bounds(run, "--family", "reg_weight", "--delta", 0.1, "--json")
+    family = json.loads(out)["family"]
+    assert (status, len(family), len(list_runs(own_runs())), family[2]["run"]) == (0, 5, 4, str(run))
+    alone = json.loads(bounds(family[0]["run"], "--delta", 0.1, "--best-of", 10, "--json")[1])
+    assert family[0]["bounds"] == alone["bounds"]
+
+    _, text, training = bounds(run, "--family", "reg_weight", "--delta", 0.1)
+    assert not training and "δ/10" in text
+    first = [cell.strip() for cell in next(line for line in text.splitlines() if "reconstruction" in line).split("|")]
+    assert float(first[2]) == family[0]["value"]
+    assert float(first[4]) == pytest.approx(alone["bounds"][0]["value"], rel=0.01)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -59,6 +80,7 @@ def test_an_unfinished_run_gets_a_preview_and_an_untrained_one_a_reason(bounds, 
         ([CIRCLE, "--k-star", -2, "--d-star", 1], "lipschitz"),
         ([CIRCLE, "--k-star", 1e300, "--d-star", 1], "K*"),
         ([CIRCLE, "-a", 5], "manifold"),
+        ([CIRCLE, "--family", "lipschitz", "-n", 5], "only --delta"),
         ([MANIFOLD, "--k-star", 2, "--d-star", 1], "known"),
     ],
 )
