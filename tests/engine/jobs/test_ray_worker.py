@@ -3,7 +3,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -15,8 +14,16 @@ from engine.jobs.queue import RunQueue
 from engine.jobs.worker import worker_maker
 from engine.runs import control, files, history
 from engine.runs.status import is_training, read_status
+from engine.sweeps.results import read_results
 from engine.training.trainer import train
 from tests.small_runs import small_run, weights_of
+from tests.waiting import eventually
+from tests.workers import ThreadWorker
+
+PLAN = """
+seeds = [1]
+settings = {data = "moons", steps = 10, snapshots = 1, width = 8, guarantee = false}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -25,13 +32,6 @@ def address():
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as cluster:
         yield cluster.stdout.readline().strip()
         ray.shutdown()
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 240
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def living_actors():
@@ -44,15 +44,15 @@ def test_a_steered_run_whose_worker_is_killed_ends_as_a_local_one(address, tmp_p
     try:
         control.step(remote, 25)
         queue.submit(remote)
-        wait_until(lambda: (read_status(remote).state, read_status(remote).step) == ("paused", 25))
+        eventually(lambda: (read_status(remote).state, read_status(remote).step) == ("paused", 25))
         assert is_training(remote)
         control.change(remote, kappa=3)
-        wait_until(lambda: not control.read_control(remote).pending)
+        eventually(lambda: not control.read_control(remote).pending)
 
         (actor,) = living_actors()
         os.kill(actor["Pid"], signal.SIGKILL)
         control.play(remote)
-        wait_until(lambda: queue.place(remote) is None)
+        eventually(lambda: queue.place(remote) is None)
     finally:
         queue.close()
 
@@ -63,13 +63,24 @@ def test_a_steered_run_whose_worker_is_killed_ends_as_a_local_one(address, tmp_p
     assert weights_of(remote) == weights_of(local)
     assert set(history.snapshot_steps(remote)) >= set(history.snapshot_steps(local))
     assert (remote / "bounds" / "guarantee.json").read_bytes() == (local / "bounds" / "guarantee.json").read_bytes()
-    wait_until(lambda: not living_actors())
+    eventually(lambda: not living_actors())
+
+
+def test_a_sweep_on_ray_finds_what_a_local_one_does(address, slicescope, monkeypatch, tmp_path):
+    (tmp_path / "plan.toml").write_text(PLAN)
+    before = len(state.actors()) if ray.is_initialized() else 0
+    assert slicescope("sweep", "plan.toml", "--out", "remote", "--ray", address)[0] == 0
+    assert len(state.actors()) == before + 1
+    monkeypatch.setattr("engine.jobs.worker.LocalWorker", ThreadWorker)
+    assert slicescope("sweep", "plan.toml", "--out", "local", "--workers", 1)[0] == 0
+    remote, local = (read_results(tmp_path / name).entries[0].by_seed("wasserstein") for name in ("remote", "local"))
+    assert remote == local and remote.keys() == {1}
 
 
 def test_a_run_that_waits_for_a_gpu_can_be_stopped(address, tmp_path):
     run, worker = small_run(tmp_path / "run"), worker_maker(address, gpus=0.25)()
     outcome = worker.train(run)
-    wait_until(lambda: is_training(run))
+    eventually(lambda: is_training(run))
     control.stop(run)
     with pytest.raises(InterruptedError):
         outcome.result(60)
