@@ -8,6 +8,7 @@ from app.panels import own_data
 from app.panels.discrepancy import controls as c
 from app.panels.discrepancy import views
 from app.ui import Click, Tabs, gesture, panel, stage
+from app.ui.controls import Control
 
 _CLOUDS = (c.PRESET, c.DIMENSION)
 # For each view: its label, what draws it, the widths of its two pictures, its controls, and those folded away.
@@ -54,10 +55,19 @@ def show() -> None:
 
     _, draw, widths, controls, folded = _VIEWS[VIEW.value]
     scene = c.current_scene()
-    poses = c.POSES.values() if scene.dimension == 2 else ()
-    more: list[Any] = [*folded, c.POINTS, c.SEED, *poses] if c.PRESET in controls else list(folded)
+    more: list[Any] = [*folded, c.POINTS, c.SEED, *c.POSES.values()] if c.PRESET in controls else list(folded)
     with side:
-        panel(*(control for control in controls if control is not c.TOOL or scene.dimension == 2), more=more)
+        panel(*filter(_has_effect, controls), more=list(filter(_has_effect, more)))
         c.undo_button()
     with picture:
         draw(scene, *st.columns(widths))
+
+
+def _has_effect(control: Control[Any]) -> bool:
+    if control is c.TOOL or control in c.POSES.values():
+        return c.DIMENSION.value == 2
+    if control is c.KAPPA and VIEW.value == "rates":
+        return c.SLICED.value == "ssfg"
+    if control is c.COMPONENTS and VIEW.value in ("kappa", "beta"):
+        return c.MIXTURES.value
+    return True

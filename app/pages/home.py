@@ -5,7 +5,8 @@ import streamlit as st
 from app.figures.discrepancy.clouds import clouds_figure
 from app.figures.discrepancy.landscape import landscape_figure
 from app.lessons import lessons
-from app.ui import Slider, chart, link, panel, presenting, recipe, stage
+from app.panels.discrepancy.recipes import clouds_recipe, scene_recipe
+from app.ui import Slider, chart, link, panel, presenting, stage
 from app.ui.navigation import PAGES
 from engine.explore.curves import MOST_KAPPA
 from engine.explore.landscape import landscape
@@ -16,36 +17,36 @@ KAPPA = Slider("kappa", "Aim the slices: κ", 0.0, MOST_KAPPA, 20.0, log=True, p
 _QUESTIONS = {
     "directions": "How does κ gather random directions?",
     "discrepancy": "How different are two clouds? Try yours.",
-    "train": "Watch an autoencoder learn from it.",
+    "train": "What happens while an autoencoder learns?",
     "latent": "Where does the data go, and what comes out?",
     "bounds": "What can be guaranteed about a model?",
     "compare": "Which model is better, and is that real?",
 }
-_IMPORT = f"from {Scene.__module__} import Scene\n"
-_BELOW = -55
+_ABOVE_CARDS = -55
 
 
 def show() -> None:
     picture, side = stage("See how slicing compares two clouds of points, and trains a generative model.")
     with picture:
-        _pictures()
-        cards = st.container(key="cards").columns(len(_QUESTIONS))
-        for card, (page, question) in zip(cards, _QUESTIONS.items(), strict=True):
-            with card:
-                link(page, f"**{PAGES[page]}**  \n{question}")
+        _pictures(height=None if presenting() else _ABOVE_CARDS)
     with side:
         panel(KAPPA)
-        if not presenting():
-            with st.container(key="lessons", gap=None):
-                st.markdown("**New here? Take a lesson.** You predict, and the picture answers. Two minutes each.")
-                for number, (name, lesson) in enumerate(lessons().items(), start=1):
-                    first = lesson.steps[0]
-                    link(first.page, f"{number}\\. {lesson.title}", **first.before, lesson=f"{name}.1")
+    if presenting():
+        return
+    cards = picture.container(key="cards").columns(len(_QUESTIONS))
+    for card, (page, question) in zip(cards, _QUESTIONS.items(), strict=True):
+        with card:
+            link(page, f"**{PAGES[page]}**  \n{question}")
+    with side.container(key="lessons", gap=None):
+        st.markdown("**New here? Take a lesson.** You predict, and the picture answers. Two minutes each.")
+        for number, (name, lesson) in enumerate(lessons().items(), start=1):
+            first = lesson.steps[0]
+            link(first.page, f"{number}\\. {lesson.title}", **first.before, lesson=f"{name}.1")
 
 
-def _pictures() -> None:
-    settings = {"scene": Scene(), "kappa": KAPPA.value}
+def _pictures(height: int | None) -> None:
     land = landscape(Scene(), kappa=KAPPA.value)
+    dots = "result.slices * result.slice_costs[:, None] / result.max_sfg.value"
     left, right = st.columns(2)
     with left:
         chart(
@@ -53,8 +54,8 @@ def _pictures() -> None:
             clouds_figure(Scene(), land.slices),
             title="Two clouds, and the lines that slice them",
             caption="Comparing clouds is slow, but comparing their shadows on a line takes only a sort.",
-            code=f"{_IMPORT}\nnumbers = list(Scene().clouds())\nprint(numbers)\n",
-            height=_BELOW,
+            code=clouds_recipe(Scene()),
+            height=height,
         )
     with right:
         chart(
@@ -62,7 +63,6 @@ def _pictures() -> None:
             landscape_figure(land),
             title="How much the shadows differ, in each direction",
             caption="Some directions see nothing. Press Play: κ gathers the slices where they see most.",
-            code=_IMPORT
-            + recipe(landscape, "result.slices * result.slice_costs[:, None] / result.max_sfg.value", **settings),
-            height=_BELOW,
+            code=scene_recipe(landscape, dots, Scene(), kappa=KAPPA.value),
+            height=height,
         )

@@ -14,7 +14,8 @@ from engine.explore.scene import Scene
 from engine.randomness import stream
 
 STEPS = 30
-DIRECTIONS_A_COMPONENT = 16
+DIRECTIONS, LEAST_A_COMPONENT = 800, 16
+"""At each step. With fewer, noise shortens a component's strides until it stalls on a slope."""
 HEIGHT_DIRECTIONS = 1000
 """For all components together, where heights must be sampled."""
 
@@ -43,11 +44,12 @@ class Climb:
 def climb(scene: Scene, beta: float = 0.1, kappa: float = 10.0, family: str = "vmf", n_components: int = 5) -> Climb:
     # Short first steps keep a component on the peak where it starts, which is what there is to see.
     ascent = Ascent(STEPS, stride={2: 0.012, 3: 0.04}.get(scene.dimension, 0.2))
-    climbed = estimate(scene, beta, family, kappa, n_components, DIRECTIONS_A_COMPONENT * n_components, ascent)
+    count = max(DIRECTIONS, LEAST_A_COMPONENT * n_components)
+    climbed = estimate(scene, beta, family, kappa, n_components, count, ascent)
     assert climbed.path is not None
     path, terrain = climbed.path.numpy(), None
     if has_grid(scene):
-        terrain = smoothed(grid_costs(scene, beta), scene.dimension, family, (kappa,))[0]
+        terrain = smoothed(grid_costs(scene, beta), scene.dimension, family, kappa)
         heights = terrain[grid(scene.dimension).nearest(path)]
     else:
         heights = np.array([_sampled_heights(scene, beta, kappa, family, step) for step in climbed.path])

@@ -48,14 +48,14 @@ class OverKappa:
     maxima: dict[str, Curve]
     """SSFG and PSSFG."""
     estimates: dict[str, Curve]
-    """From `n_projections` directions: those two at their best location, and the mixtures after the paper's ascent."""
+    """Those two at their best location, from `n_projections` directions."""
     lower: Curve
     upper: Curve
     """The paper's inequality for SSFG, exp(∓κ)·c·SFG."""
 
 
 @lru_cache(maxsize=128)
-def over_kappa(scene: Scene, beta: float = 0.1, n_components: int = 5, n_projections: int = 50) -> OverKappa:
+def over_kappa(scene: Scene, beta: float = 0.1, n_projections: int = 50) -> OverKappa:
     low, high = limits(scene, beta)
     kappas = FINE_KAPPAS if has_grid(scene) else KAPPAS
     maxima, estimates = {}, {}
@@ -63,11 +63,7 @@ def over_kappa(scene: Scene, beta: float = 0.1, n_components: int = 5, n_project
         name = SINGLE_NAMES[family]
         maxima[name] = Curve.of(kappas, (spherical(scene, beta, family, kappa) for kappa in kappas))
         singles = (sampled(scene, beta, family, kappa, n_projections) for kappa in KAPPAS)
-        mixtures = (
-            estimate(scene, beta, family, kappa, n_components, n_projections, PAPERS_ASCENT) for kappa in KAPPAS
-        )
         estimates[name] = Curve.of(KAPPAS, map(Reading.of, singles))
-        estimates[MIXTURE_NAMES[family]] = Curve.of(KAPPAS, map(Reading.of, mixtures))
     # exp(κ)·c is vMF's density at its mode against the uniform one, and exp(−κ)·c that at the opposite point.
     tables = (angle_table(VonMisesFisher.log_kernel, scene.dimension, kappa) for kappa in FINE_KAPPAS)
     log_peak = log_sphere_area(scene.dimension) - np.array([table.log_normaliser for table in tables])
@@ -90,21 +86,28 @@ def over_beta(scene: Scene, kappa: float = 10.0) -> dict[str, Curve]:
     return {"sfg": Curve.of(betas, lows), **between, "max_sfg": Curve.of(betas, highs)}
 
 
-@lru_cache(maxsize=128)
+def mixtures_over_kappa(
+    scene: Scene, beta: float = 0.1, n_components: int = 5, n_projections: int = 50
+) -> dict[str, Curve]:
+    return _mixtures(scene, KAPPAS, tuple((beta, kappa) for kappa in KAPPAS), n_components, n_projections)
+
+
 def mixtures_over_beta(
     scene: Scene, kappa: float = 10.0, n_components: int = 5, n_projections: int = 50
 ) -> dict[str, Curve]:
-    """After the paper's ascent."""
-    return {
-        MIXTURE_NAMES[family]: Curve.of(
-            BETAS,
-            (
-                Reading.of(estimate(scene, beta, family, kappa, n_components, n_projections, PAPERS_ASCENT))
-                for beta in BETAS
-            ),
-        )
-        for family in FAMILIES
-    }
+    return _mixtures(scene, BETAS, tuple((beta, kappa) for beta in BETAS), n_components, n_projections)
+
+
+@lru_cache(maxsize=256)
+def _mixtures(
+    scene: Scene, at: tuple[float, ...], places: tuple[tuple[float, float], ...], n_components: int, n_projections: int
+) -> dict[str, Curve]:
+    """MSSFG and MPSSFG after the paper's ascent, at each (β, κ) of `places`."""
+
+    def reading(family: str, beta: float, kappa: float) -> Reading:
+        return Reading.of(estimate(scene, beta, family, kappa, n_components, n_projections, PAPERS_ASCENT))
+
+    return {MIXTURE_NAMES[family]: Curve.of(at, (reading(family, *place) for place in places)) for family in FAMILIES}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A race: each discrepancy's gradient moves x onto y, and the exact Wasserstein distance keeps the score."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -27,32 +28,27 @@ class Flow:
     """For each discrepancy, the 2-Wasserstein distance to y at each frame."""
 
 
-@lru_cache(maxsize=16)
 def flow(scene: Scene, beta: float = 0.1, kappa: float = 10.0, n_components: int = 5, n_projections: int = 50) -> Flow:
     """All six move the points equally far at each step, in root mean square, so that only their headings compete."""
-    options: dict = {
-        "beta": beta,
-        "kappa": kappa,
-        "n_projections": n_projections,
-        "steps": ASCENT_STEPS,
-        "restart": True,
+    climbing = {"beta": beta, "steps": ASCENT_STEPS, "restart": True}
+    spherical = {**climbing, "kappa": kappa, "n_projections": n_projections}
+    racers = {
+        "sfg": _race(scene, SFGLoss, beta=beta, n_projections=n_projections),
+        "ssfg": _race(scene, SSFGLoss, **spherical),
+        "mssfg": _race(scene, MSSFGLoss, n_components=n_components, **spherical),
+        "max_sfg": _race(scene, MaxSFGLoss, **climbing),
+        "pssfg": _race(scene, PSSFGLoss, **spherical),
+        "mpssfg": _race(scene, MPSSFGLoss, n_components=n_components, **spherical),
     }
-    losses = {
-        "sfg": SFGLoss(beta=beta, n_projections=n_projections),
-        "ssfg": SSFGLoss(**options),
-        "mssfg": MSSFGLoss(n_components=n_components, **options),
-        "max_sfg": MaxSFGLoss(beta=beta, steps=ASCENT_STEPS, restart=True),
-        "pssfg": PSSFGLoss(**options),
-        "mpssfg": MPSSFGLoss(n_components=n_components, **options),
-    }
-    trails = {name: _descend(scene, loss) for name, loss in losses.items()}
-    plane, y = scene.plane(), scene.clouds()[1]
-    return Flow(
-        np.arange(0, STEPS + 1, STEPS_A_FRAME),
-        plane.y,
-        {name: (trail @ plane.basis.T).astype(np.float32) for name, trail in trails.items()},
-        {name: np.sqrt([squared_wasserstein(x, y) for x in trail]) for name, trail in trails.items()},
-    )
+    frames, distances = (dict(zip(racers, part, strict=True)) for part in zip(*racers.values(), strict=True))
+    return Flow(np.arange(0, STEPS + 1, STEPS_A_FRAME), scene.plane().y, frames, distances)
+
+
+@lru_cache(maxsize=256)
+def _race(scene: Scene, loss: type[torch.nn.Module], **settings: Any) -> tuple[np.ndarray, np.ndarray]:
+    """One racer's frames and distances. Each is kept apart, so a new setting reruns only those that it affects."""
+    trail, y = _descend(scene, loss(**settings)), scene.clouds()[1]
+    return (trail @ scene.plane().basis.T).astype(np.float32), np.sqrt([squared_wasserstein(x, y) for x in trail])
 
 
 def _descend(scene: Scene, loss: torch.nn.Module) -> np.ndarray:

@@ -64,7 +64,7 @@ def limits(scene: Scene, beta: float) -> tuple[Reading, Reading]:
 def spherical(scene: Scene, beta: float, family: str, kappa: float) -> Reading:
     """SSFG for the family "vmf", and PSSFG for "ps"."""
     if has_grid(scene):
-        return _highest(scene, smoothed(grid_costs(scene, beta), scene.dimension, family, (kappa,))[0])
+        return _highest(scene, smoothed(grid_costs(scene, beta), scene.dimension, family, kappa))
     return Reading.of(estimate(scene, beta, family, kappa, 1, MANY_DIRECTIONS // 2, QUICK_SEARCH))
 
 

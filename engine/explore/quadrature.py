@@ -62,11 +62,10 @@ def damping(family: str, dimension: int, kappa: float) -> np.ndarray:
     return (np.cos(degrees * angles) if dimension == 2 else eval_legendre(degrees, np.cos(angles))) @ mass
 
 
-def smoothed(costs: np.ndarray, dimension: int, family: str, kappas: tuple[float, ...]) -> np.ndarray:
-    """(κ, grid points): the mean of f about each grid point, from f on the grid."""
-    basis = grid(dimension)
-    factors = np.array([damping(family, dimension, kappa) for kappa in kappas], np.float32)
+def smoothed(costs: np.ndarray, dimension: int, family: str, kappa: float) -> np.ndarray:
+    """The mean of f about each grid point, from f on the grid."""
+    basis, factors = grid(dimension), damping(family, dimension, kappa).astype(np.float32)
     # The little that lies beyond the last harmonic is damped as the next degree would be.
-    beyond = factors[:, -1:]
-    means = beyond * costs + ((factors[:, basis.levels] - beyond) * (costs @ basis.harmonics)) @ basis.harmonics.T
+    beyond = factors[-1]
+    means = beyond * costs + basis.harmonics @ ((factors[basis.levels] - beyond) * (costs @ basis.harmonics))
     return means.clip(costs.min(), costs.max())

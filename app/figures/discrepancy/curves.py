@@ -16,7 +16,9 @@ _BETA_TITLE = "β: from W alone to GW alone"
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up")
 
 
-def kappa_figure(curves: OverKappa, now: Landscape, kappa: float, mixtures: bool, inequality: bool) -> Figure:
+def kappa_figure(
+    curves: OverKappa, mixtures: dict[str, Curve], now: Landscape, kappa: float, inequality: bool
+) -> Figure:
     span, shown = (LEAST_KAPPA, MOST_KAPPA), max(kappa, LEAST_KAPPA)
     traces = [level("sfg", curves.sfg.value, span), level("max_sfg", curves.max_sfg.value, span)]
     if inequality:
@@ -27,13 +29,11 @@ def kappa_figure(curves: OverKappa, now: Landscape, kappa: float, mixtures: bool
             line("the paper's limits", curves.upper, edge, **band),
         ]
     for name, curve in curves.estimates.items():
-        label = style.DISCREPANCY_NAMES[name]
-        if name in curves.maxima:
-            dots = {"mode": "markers", "marker": {"color": style.DISCREPANCIES[name], "size": 6}, "showlegend": False}
-            traces.append(discrepancy(name, curves.maxima[name], legendgroup=name))
-            traces.append(line(f"{label}, estimated", curve, style.discrepancy_line(name), legendgroup=name, **dots))
-        elif mixtures:
-            traces.append(discrepancy(name, curve, opacity=0.75))
+        label = f"{style.DISCREPANCY_NAMES[name]}, estimated"
+        dots = {"mode": "markers", "marker": {"color": style.DISCREPANCIES[name], "size": 6}, "showlegend": False}
+        traces.append(discrepancy(name, curves.maxima[name], legendgroup=name))
+        traces.append(line(label, curve, style.discrepancy_line(name), legendgroup=name, **dots))
+    traces += [discrepancy(name, curve, opacity=0.75) for name, curve in mixtures.items()]
     marker = {"color": style.FAMILIES[now.family], "size": 16, "line": {"color": style.PAPER, "width": 2}}
     traces.append(points("at this κ", np.array([[shown, now.spherical.value]]), marker=marker, showlegend=False))
     return style.figure(
@@ -52,7 +52,7 @@ def beta_figure(curves: dict[str, Curve], full: Curve, beta: float) -> Figure:
         trace["legendgroup"] = trace["name"]
     dots = [
         points(
-            f"{trace['name']} at this β",
+            f"{trace['name']} read off at this β",
             np.array([[beta, np.interp(beta, trace["x"], trace["y"])]]),
             marker={"color": trace["line"]["color"], "size": 10},
             legendgroup=trace["name"],

@@ -1,6 +1,5 @@
 """The page's views. Each draws a picture on the left and one on the right."""
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -13,9 +12,10 @@ from app.figures.discrepancy.landscape import LEAST_SCALE, gauge_figure, landsca
 from app.figures.discrepancy.motion import climbers_figure, heights_figure, racers_figure, score_figure
 from app.figures.style import Figure
 from app.panels.discrepancy import controls as c
+from app.panels.discrepancy.recipes import clouds_recipe, scene_recipe
 from app.ui import chart, recipe
 from engine.explore.climbing import climb
-from engine.explore.curves import kappa_beta_map, mixtures_over_beta, over_beta, over_kappa
+from engine.explore.curves import kappa_beta_map, mixtures_over_beta, mixtures_over_kappa, over_beta, over_kappa
 from engine.explore.flow import STEPS_A_FRAME, flow
 from engine.explore.full import full_fgw
 from engine.explore.landscape import SINGLE_NAMES, Landscape, has_grid, landscape
@@ -24,7 +24,6 @@ from engine.explore.presets import PRESETS
 from engine.explore.rates import full_rates, sliced_rates
 from engine.explore.scene import Scene
 
-_IMPORT = f"from {Scene.__module__} import Scene\n"
 _STRIP = 72
 _ABOVE_STRIP = -(_STRIP + 50)
 
@@ -41,7 +40,9 @@ def all_directions(scene: Scene, left: Box, right: Box) -> None:
         gauge_figure(land),
         caption=f"SFG averages f over all directions and max-SFG takes its peak. {name} averages near the peak: "
         "raise κ and it travels from the one to the other.",
-        code=_code(landscape, "[result.sfg.value, result.spherical.value, result.max_sfg.value]", scene, **_slicing()),
+        code=scene_recipe(
+            landscape, "[result.sfg.value, result.spherical.value, result.max_sfg.value]", scene, **_slicing()
+        ),
         height=_STRIP,
     )
 
@@ -68,29 +69,32 @@ def one_slice(scene: Scene, left: Box, right: Box) -> None:
             pairing_figure(opened),
             title="Pair by rank, and pay",
             caption=f"Here {order}. W pays for each pair's gap, and GW for distances that differ between the rails.",
-            code=_code(open_slice, "[result.a, result.b, result.w_parts, result.gw_parts]", scene, **settings),
+            code=scene_recipe(open_slice, "[result.a, result.b, result.w_parts, result.gw_parts]", scene, **settings),
             height=-70,
         )
     beta, w, gw = opened.beta, opened.w[int(opened.reversed)], opened.gw[int(opened.reversed)]
-    st.latex(
+    st.container(key="formula-slice").latex(
         rf"f(\theta) = (1-\beta)\,\mathbb{{E}}(a-b)^2 + \beta\,\mathbb{{E}}\big((a-a')^2-(b-b')^2\big)^2"
         rf" = {1 - beta:.3g} \cdot {w:.3f} + {beta:.3g} \cdot {gw:.3f} = \mathbf{{{opened.cost:.3f}}}"
     )
 
 
 def along_kappa(scene: Scene, left: Box, right: Box) -> None:
-    land, settings = landscape(scene, **_slicing()), {"beta": c.BETA.value, **_mixing()}
+    land, settings = landscape(scene, **_slicing()), {"beta": c.BETA.value, "n_projections": c.SLICES.value}
+    mixtures = mixtures_over_kappa(scene, c.BETA.value, **_mixing()) if c.MIXTURES.value else {}
     with left:
         _landscape(scene, land)
     with right:
-        lines = "Lines are exact; dots are" if has_grid(scene) else "Dots are"
-        mixtures = " Mixtures lag where components climb lower peaks." if c.MIXTURES.value else ""
+        dots = "Solid lines are exact; dots are" if has_grid(scene) else "Dots are"
+        lag = " Mixtures lag where components climb lower peaks." if mixtures else ""
         chart(
             "kappa",
-            kappa_figure(over_kappa(scene, **settings), land, c.KAPPA.value, c.MIXTURES.value, c.INEQUALITY.value),
+            kappa_figure(over_kappa(scene, **settings), mixtures, land, c.KAPPA.value, c.INEQUALITY.value),
             title="From SFG to max-SFG",
-            caption=f"{lines} estimates from {c.SLICES.value} slices, ± one standard error.{mixtures}",
-            code=_code(over_kappa, "{name: curve.values for name, curve in result.maxima.items()}", scene, **settings),
+            caption=f"{dots} estimates from {c.SLICES.value} slices, ± one standard error.{lag}",
+            code=scene_recipe(
+                over_kappa, "{name: curve.values for name, curve in result.maxima.items()}", scene, **settings
+            ),
         )
 
 
@@ -107,7 +111,9 @@ def along_beta(scene: Scene, left: Box, right: Box) -> None:
             title="What β sees",
             caption="At β = 1 only distances within each cloud count. Full FGW pairs the points without slicing; "
             "try the shift and the rotation.",
-            code=_code(over_beta, "{name: curve.values for name, curve in result.items()}", scene, kappa=c.KAPPA.value),
+            code=scene_recipe(
+                over_beta, "{name: curve.values for name, curve in result.items()}", scene, kappa=c.KAPPA.value
+            ),
         )
 
 
@@ -120,7 +126,7 @@ def kappa_and_beta(scene: Scene, left: Box, right: Box) -> None:
             map_figure(kappa_beta_map(scene, c.FAMILY.value), c.KAPPA.value, c.BETA.value),
             title="κ and β together",
             caption="β shapes the cost, and κ only decides how close to its peak the average comes. Click to go there.",
-            code=_code(kappa_beta_map, "result.values", scene, family=c.FAMILY.value),
+            code=scene_recipe(kappa_beta_map, "result.values", scene, family=c.FAMILY.value),
             gestures=["click"],
         )
 
@@ -139,7 +145,7 @@ def ascent(scene: Scene, left: Box, right: Box) -> None:
             climbers_figure(climbed, step),
             title="Each component climbs the hill that it starts on",
             caption="A small κ blurs the hills into one; a large κ keeps them apart.",
-            code=_code(
+            code=scene_recipe(
                 climb, "result.terrain" if scene.dimension == 3 else f"result.heights[{step}]", scene, **settings
             ),
         )
@@ -149,7 +155,7 @@ def ascent(scene: Scene, left: Box, right: Box) -> None:
             heights_figure(climbed, step),
             title="The mixture is their mean",
             caption="More components visit more peaks, but never beat one component on the highest.",
-            code=_code(climb, f"result.mixture[:{step + 1}]", scene, **settings),
+            code=scene_recipe(climb, f"result.mixture[:{step + 1}]", scene, **settings),
         )
 
 
@@ -162,7 +168,9 @@ def race(scene: Scene, left: Box, right: Box) -> None:
             racers_figure(flowed, frame),
             title="Each discrepancy pulls x towards y",
             caption="All six move the points equally far at each step, so only their aim differs.",
-            code=_code(flow, f"{{name: frames[{frame}] for name, frames in result.frames.items()}}", scene, **settings),
+            code=scene_recipe(
+                flow, f"{{name: frames[{frame}] for name, frames in result.frames.items()}}", scene, **settings
+            ),
         )
     with right:
         chart(
@@ -170,14 +178,16 @@ def race(scene: Scene, left: Box, right: Box) -> None:
             score_figure(flowed, frame),
             title="The score: lower is closer",
             caption="This is one race. Change the seed before you crown a winner.",
-            code=_code(flow, "result.distances", scene, **settings),
+            code=scene_recipe(flow, "result.distances", scene, **settings),
         )
 
 
 def sample_size(scene: Scene, left: Box, right: Box) -> None:
     name = c.SLICED.value
     samples: dict[str, Any] = {"source": c.SOURCE.value, "seed": scene.seed}
-    settings: dict[str, Any] = {"name": name, "beta": c.BETA.value, "kappa": c.KAPPA.value, **samples}
+    settings: dict[str, Any] = {"name": name, "beta": c.BETA.value, **samples}
+    if name == "ssfg":
+        settings["kappa"] = c.KAPPA.value
     numbers = "{dimension: rate.relative.values for dimension, rate in result.items()}"
     with left:
         chart(
@@ -205,7 +215,7 @@ def _clouds(scene: Scene, figure: Figure, caption: str = "", in_plane: bool = Fa
         figure,
         title="Two clouds" if flat else f"Two clouds in {scene.dimension} dimensions",
         caption=caption or ("Your own drawing." if own else PRESETS[scene.preset].point),
-        code=f"{_IMPORT}\nscene = {scene!r}\nnumbers = list({shown})\nprint(numbers)\n",
+        code=clouds_recipe(scene, shown),
         gestures=(["draw"] if c.TOOL.value in c.DRAWINGS else ["drag"]) if flat else [],
         height=height,
     )
@@ -222,7 +232,7 @@ def _landscape(scene: Scene, land: Landscape, height: int | None = None) -> None
         scene.dimension,
         ("Uniform directions nearly all miss the difference. A large κ pulls the slices towards it.", "result.costs"),
     )
-    code = _code(landscape, numbers, scene, **_slicing())
+    code = scene_recipe(landscape, numbers, scene, **_slicing())
     chart(
         "landscape",
         landscape_figure(land),
@@ -239,7 +249,3 @@ def _slicing() -> dict[str, Any]:
 
 def _mixing() -> dict[str, Any]:
     return {"n_components": c.COMPONENTS.value, "n_projections": c.SLICES.value}
-
-
-def _code(function: Callable[..., Any], numbers: str, scene: Scene, **settings: Any) -> Callable[[], str]:
-    return lambda: _IMPORT + recipe(function, numbers, scene=scene, **settings)

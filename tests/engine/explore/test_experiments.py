@@ -5,7 +5,7 @@ import torch
 from engine.directions.families import FAMILIES
 from engine.discrepancy import max_sfg, sfg, slice_costs
 from engine.explore.climbing import climb
-from engine.explore.curves import kappa_beta_map, over_beta, over_kappa
+from engine.explore.curves import kappa_beta_map, mixtures_over_kappa, over_beta, over_kappa
 from engine.explore.flow import flow
 from engine.explore.full import full_fgw, squared_wasserstein
 from engine.explore.landscape import grid_costs, landscape
@@ -20,7 +20,7 @@ from engine.explore.scene import Scene
 @pytest.mark.parametrize("kappa", [0.0, 3.0, 40.0, 600.0, 1e4])
 def test_quadrature_matches_sampling(dimension, family, kappa, generator):
     scene = Scene("peaks", dimension, n=24)
-    means = smoothed(grid_costs(scene, 0.3), dimension, family, (kappa,))[0]
+    means = smoothed(grid_costs(scene, 0.3), dimension, family, kappa)
     for index in (means.argmax(), 123):
         directions = FAMILIES[family](grid(dimension).directions[index], kappa).sample((20_000,), generator)
         costs = slice_costs(*scene.clouds(), directions, 0.3)
@@ -58,7 +58,7 @@ def test_the_curve_over_kappa_runs_from_sfg_to_max_sfg_within_the_inequality():
     assert (curves.lower.values <= curves.maxima["ssfg"].values).all()
     assert (curves.maxima["ssfg"].values <= curves.upper.values).all()
     assert curves.upper.values[0] == pytest.approx(np.exp(0.1) / np.i0(0.1) * curves.sfg.value)
-    assert curves.estimates["mssfg"].values[-1] < 0.95 * curves.max_sfg.value
+    assert mixtures_over_kappa(Scene(), n_projections=200)["mssfg"].values[-1] < 0.95 * curves.max_sfg.value
 
 
 def test_power_spherical_at_kappa_one_is_sfg_again():
@@ -95,6 +95,24 @@ def test_components_climb_but_do_not_pass_the_maximum(scene):
     climbed = climb(scene, kappa=100.0, n_components=8)
     assert climbed.mixture[-1] > 1.2 * climbed.mixture[0]
     assert climbed.heights[-1].max() == pytest.approx(climbed.best.value, rel=0.05)
+
+
+def test_on_the_circle_every_component_ends_on_a_peak():
+    for seed in range(8):
+        climbed = climb(Scene(seed=seed), kappa=20.0)
+        hills = climbed.terrain[:360]
+        peaks = np.flatnonzero((hills > np.roll(hills, 1)) & (hills >= np.roll(hills, -1))) / 2
+        assert np.abs((climbed.across[-1, :, None] - peaks + 90) % 180 - 90).min(1).max() < 5
+
+
+def test_a_new_setting_reruns_only_the_racers_that_it_affects():
+    def rerun(**settings):
+        raced = flow(Scene(n=8), n_projections=10, **settings).frames
+        return {name for name in raced if raced[name] is not first[name]}
+
+    first = flow(Scene(n=8), n_projections=10).frames
+    assert rerun(n_components=2) == {"mssfg", "mpssfg"}
+    assert rerun(kappa=3.0) == {"ssfg", "pssfg", "mssfg", "mpssfg"}
 
 
 def test_every_flow_brings_x_to_y():
