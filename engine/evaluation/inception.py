@@ -6,11 +6,13 @@ The weights are torchvision's, not those of the original FID, so figures are nea
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
 from engine.data.dataset import Part
+from engine.errors import explain
 from engine.evaluation.frechet import frechet_distance
 from engine.evaluation.quality import generate
 from engine.evaluation.summary import is_final
@@ -64,7 +66,7 @@ class Inception:
         """Samples against the first 10,000 examples of a part, whose features are computed once and kept."""
         real, precision = part[:SAMPLES], str(self.dtype).removeprefix("torch.")
         digest = hashlib.sha256(f"{WEIGHTS} {precision} {real.shape}".encode() + real.numpy().tobytes()).hexdigest()
-        cache = home() / "cache" / "inception" / f"{digest[:32]}.safetensors"
+        cache = _cache() / f"{digest[:32]}.safetensors"
         try:
             features = read_tensors(cache)["features"]
         except ValueError:  # missing or damaged
@@ -93,9 +95,18 @@ def load_network() -> nn.Module:
             "FID needs timm and a torchvision that matches torch: in a new environment, pip install '.[fid]' "
             "from SliceScope's source folder"
         ) from error
-    with torch.random.fork_rng(devices=[]):  # timm draws first weights from the global generator
-        network = timm.create_model(f"hf-hub:{WEIGHTS}", pretrained=True, num_classes=0, global_pool="").eval()
+    try:
+        with torch.random.fork_rng(devices=[]):  # timm draws first weights from the global generator
+            network = timm.create_model(
+                f"hf-hub:{WEIGHTS}", pretrained=True, cache_dir=_cache(), num_classes=0, global_pool=""
+            ).eval()
+    except OSError as error:
+        raise ValueError(f"{WEIGHTS} could not be fetched from Hugging Face: {explain(error)}") from error
     for block in list(network.modules()):
         if isinstance(block, timm.layers.ConvNormAct):
             block.conv, block.bn = nn.utils.fuse_conv_bn_eval(block.conv, block.bn), block.bn.act
     return network
+
+
+def _cache() -> Path:
+    return home() / "cache" / "inception"

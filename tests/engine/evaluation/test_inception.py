@@ -3,6 +3,7 @@
 import json
 import sys
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -104,6 +105,15 @@ def test_without_the_extra_one_line_says_what_to_install(monkeypatch, folder, ev
     status, out, error = evaluate(folder, "--fid")
     assert (status != 0, out, error.count("\n")) == (True, "", 1)
     assert "pip install '.[fid]'" in error
+
+
+def test_the_weights_go_under_the_home_and_a_failed_download_names_them(monkeypatch, folder, evaluate, tmp_path):
+    def create_model(name, cache_dir, **_):
+        raise FileNotFoundError(f"nothing in {cache_dir}")
+
+    monkeypatch.setitem(sys.modules, "timm", SimpleNamespace(create_model=create_model))
+    error = evaluate(folder, "--fid")[2]
+    assert f"{inception.WEIGHTS} could not be fetched" in error and str(tmp_path / "home") in error
 
 
 def test_points_have_no_fid(tmp_path, evaluate):
