@@ -38,7 +38,6 @@ def computing_on(device: torch.device, threads: int) -> Iterator[None]:
 
 def warm_up() -> None:
     """For a process that is there to train, before any other work: threads inherit the flushing of denormal numbers
-    only when they start, and the first optimiser and the first bound import for a second each."""
+    only when they start, and the first bound imports for a second."""
     importlib.import_module("ot")
     torch.set_flush_denormal(True)
-    torch.optim.Adam([torch.zeros(1, requires_grad=True)], fused=True).step()

@@ -1,8 +1,7 @@
 """One step of learning, and all the state that the next one depends on."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 import torch
 from torch import Tensor
@@ -16,11 +15,11 @@ from engine.models.refit import fit_mixture
 from engine.models.regularisers import Codes, build_regulariser
 from engine.randomness import derive_seed, stream
 from engine.runs.weights import load_state
+from engine.training.adam import Adam
 from engine.training.graph import Replayed
 
 TERMS = ("loss", "reconstruction", "regulariser")
 _REFITTED_CODES = 60_000
-_ADAM_DECAYS = (0.9, 0.99)  # the usual 0.999 remembers one spike of a sliced cost for a thousand steps
 
 
 class Learner:
@@ -37,15 +36,13 @@ class Learner:
         self._batch = torch.zeros(min(config.batch_size, len(examples)), dtype=torch.int64, device=device)
         self._terms = (*TERMS, "l1") if config.l1_weight else TERMS
         self._sums, self._summed = torch.zeros(len(self._terms), device=device), 0
-        on_gpu = device.type == "cuda"
         networks = [*model.encoder.parameters(), *model.decoder.parameters()]
-        groups = [
-            {"params": parameters, "lr": torch.zeros((), device=device), "first_lr": config.learning_rate * factor}
+        self._optimisers = [
+            Adam(parameters, config.learning_rate * factor)
             for parameters, factor in [(networks, 1.0), (list(model.prior.parameters()), config.prior_rate)]
             if parameters
         ]
-        self._optimiser = torch.optim.Adam(groups, betas=_ADAM_DECAYS, fused=True, capturable=on_gpu)
-        self.replayed = Replayed(self._learn, self._generator) if on_gpu and capture else None
+        self.replayed = Replayed(self._learn, self._generator) if device.type == "cuda" and capture else None
 
     def configure(self, config: RunConfig) -> None:
         """Takes changed settings of the regulariser. The directions found so far carry over."""
@@ -62,8 +59,8 @@ class Learner:
         epoch, index = divmod(self.steps_done, config.steps_per_epoch(n))
         self._batch.copy_(self._shuffled(epoch)[index * size : (index + 1) * size])
         done = self.steps_done / config.total_steps(n) if config.schedule == "cosine" else 0
-        for group in self._optimiser.param_groups:
-            group["lr"].fill_(group["first_lr"] * (1 + math.cos(math.pi * done)) / 2)
+        for optimiser in self._optimisers:
+            optimiser.rate.fill_(optimiser.first_rate * (1 + math.cos(math.pi * done)) / 2)
         self._generator.manual_seed(derive_seed(config.seed, "step", self.steps_done))
         (self.replayed or self._learn)()
         self.steps_done += 1
@@ -93,9 +90,11 @@ class Learner:
         if self.config.l1_weight:
             terms.append(torch.nn.functional.l1_loss(decoded, x, reduction="sum") / len(x))
             loss = torch.add(loss, terms[-1], alpha=self.config.l1_weight)
-        self._optimiser.zero_grad()
+        for optimiser in self._optimisers:
+            optimiser.forget_gradients()
         loss.backward()
-        self._optimiser.step()
+        for optimiser in self._optimisers:
+            optimiser.step()
         with torch.no_grad():
             self._sums += torch.stack([loss, *terms])
 
@@ -126,8 +125,8 @@ class Learner:
 
     def state(self) -> dict[str, Tensor]:
         tensors = self.model.state_dict(prefix="model.") | self.regulariser.state_dict(prefix="regulariser.")
-        for name, parameter in self.model.named_parameters():
-            tensors |= {f"adam.{name}.{key}": value for key, value in self._optimiser.state[parameter].items()}
+        for prefix, parameter, optimiser in self._optimised():
+            tensors |= {prefix + key: value for key, value in optimiser.moments[parameter].items()}
         return tensors | {"step": torch.tensor(self.steps_done)}
 
     def restore(self, tensors: Mapping[str, Tensor]) -> None:
@@ -135,13 +134,13 @@ class Learner:
         load_state(self.model, _under("model.", tensors))
         load_state(self.regulariser, _under("regulariser.", tensors))
         self.regulariser.to(self.model.device)
-        for name, parameter in self.model.named_parameters():
-            moments: dict[str, Any] = _under(f"adam.{name}.", tensors)
-            expected = {"step": (), "exp_avg": parameter.shape, "exp_avg_sq": parameter.shape}
-            # The fused step trusts these shapes and types with raw memory.
-            if self.steps_done and {key: value.shape for key, value in moments.items()} != expected:
-                raise ValueError("its optimiser state does not fit the run's network")
-            self._optimiser.state[parameter] = {key: value.to(parameter, copy=True) for key, value in moments.items()}
+        for prefix, parameter, optimiser in self._optimised():
+            optimiser.restore(parameter, _under(prefix, tensors))
+
+    def _optimised(self) -> Iterator[tuple[str, Tensor, Adam]]:
+        """Each parameter that has been stepped, behind the prefix of its moments in a checkpoint."""
+        for name, parameter in self.model.named_parameters() if self.steps_done else ():
+            yield f"adam.{name}.", parameter, next(each for each in self._optimisers if parameter in each.moments)
 
 
 def _under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
