@@ -98,7 +98,7 @@ class _Trainer:
             self.dataset = dataset or self.run.dataset
             self._take_up(device)
             ending = self._loop()
-            self._save()
+            self._come_to_rest()
             if ending == "finished" and config.guarantee:
                 record_guarantee(self.folder, self.run.model, self.dataset, step=self.step, epoch=self.epoch)
         self._report(ending)
@@ -180,7 +180,7 @@ class _Trainer:
 
     def _wait(self) -> None:
         if self.status.state != "paused":
-            self._save()
+            self._come_to_rest()
             self._report("paused")
         time.sleep(_POLL_SECONDS)
         self.clock = time.monotonic()
@@ -239,6 +239,13 @@ class _Trainer:
             write_tensors(self.folder / files.CHECKPOINT, self.learner.state(), durable=True)
             self._write_weights(durable=True)
             self.saved_step, self.saved_at = self.step, time.monotonic()
+
+    def _come_to_rest(self) -> None:
+        """Whoever pauses or stops looks at the bounds, so even a snapshot that was to go without gets its preview."""
+        self._save()
+        if self.step in self.without_preview:
+            self.without_preview.remove(self.step)
+            record_preview(self.folder, self.run.model, self.dataset, step=self.step, epoch=self.epoch)
 
     def _write_weights(self, durable: bool = False) -> None:
         write_weights(self.folder / files.WEIGHTS, self.run.model, self.step, durable)

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import torch
 
-from engine.bounds.stored import GUARANTEE
+from engine.bounds.stored import GUARANTEE, latest_record
 from engine.data.dataset import Dataset
 from engine.models.table import MODELS
 from engine.readers.reading import Reading
@@ -105,6 +105,12 @@ def test_a_row_cut_off_by_a_kill_is_left_out(whole, tmp_path):
     assert [row.get("loss") for row in history.read_metrics(folder)] == [
         row.get("loss") for row in history.read_metrics(whole)
     ]
+
+
+def test_a_pause_gets_a_preview_at_every_step(tmp_path):
+    folder = small_run(tmp_path / "run", steps=6, snapshots=6)
+    for step in range(1, 6):
+        assert train_until(folder, step).step == latest_record(folder).step == step
 
 
 def test_pause_step_and_stop_steer_a_live_run(whole, tmp_path):
