@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from engine.bounds.bound import Bound, check_delta, check_positive
 from engine.bounds.statistics import Losses, Transport
+from engine.transport import transport_cost
 
 BLOCK_SIZE = 1000
 
@@ -89,13 +90,6 @@ def equal_blocks(n: int, most: int) -> list[slice]:
     count = math.ceil(n / most)
     size = n // count
     return [slice(start, start + size) for start in range(0, count * size, size)]
-
-
-def transport_cost(costs: np.ndarray) -> float:
-    """The exact cost of optimal transport between equal weights on the rows and equal weights on the columns."""
-    import ot  # A second to import, which reading a stored bound should not pay.
-
-    return float(ot.emd2([], [], costs, numItermax=10**9))
 
 
 def _distances(x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import math
 import torch
 from torch import Tensor
 
-from engine.bounds.certificates import transport_cost
+from engine.transport import transport_cost
 
 
 def kl_to_prior(mean: Tensor, std: Tensor, prior_means: Tensor, prior_scales: Tensor) -> Tensor:

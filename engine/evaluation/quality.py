@@ -1,9 +1,13 @@
 """How near a model's samples are to real data."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from hashlib import sha256
+from threading import Lock
 
 import numpy as np
 import torch
+from cachetools import LRUCache, cached
 from torch import Tensor
 
 from engine.data.dataset import Dataset, Part
@@ -11,6 +15,7 @@ from engine.evaluation.classifier import Classifier, classifier_for
 from engine.evaluation.frechet import frechet_distance, precision_and_recall
 from engine.models.autoencoder import Autoencoder
 from engine.randomness import stream
+from engine.transport import transport_cost
 
 SAMPLES = 10_000
 RUNNING_SAMPLES = 1000
@@ -67,20 +72,21 @@ def _in_features(classifier: Classifier, samples: Tensor, part: Part, train: Par
 
 
 def _by_transport(samples: Tensor, part: Part, train: Part) -> Quality:
-    import ot  # a second to import
+    real = _first(part, len(samples))
+    others = _first(train, len(samples)), (samples, np.full(len(samples), 1 / len(samples)))
+    with ThreadPoolExecutor() as pool:  # POT's solver lets go of the GIL
+        floor, wasserstein = pool.map(lambda other: _wasserstein(*real, *other), others)
+    return Quality(real_samples=len(real[0]), generated_samples=len(samples), floor=floor, wasserstein=wasserstein)
 
-    real, real_shares = _first(part, len(samples))
 
-    def distance(points: Tensor, shares: np.ndarray) -> float:
-        costs = torch.cdist(real.flatten(1).double(), points.flatten(1).double()).numpy()
-        return float(ot.emd2(real_shares, shares, costs, numItermax=10**9))
+def _digests(*arrays: Tensor | np.ndarray) -> tuple[bytes, ...]:
+    return tuple(sha256(np.ascontiguousarray(array)).digest() for array in arrays)
 
-    return Quality(
-        real_samples=len(real),
-        generated_samples=len(samples),
-        floor=distance(*_first(train, len(samples))),
-        wasserstein=distance(samples, ot.unif(len(samples))),
-    )
+
+@cached(LRUCache(32), key=_digests, lock=Lock())
+def _wasserstein(x: Tensor, x_shares: np.ndarray, y: Tensor, y_shares: np.ndarray) -> float:
+    """Remembered, as all the runs of a sweep have the same floor."""
+    return transport_cost(torch.cdist(x.flatten(1).double(), y.flatten(1).double()).numpy(), x_shares, y_shares)
 
 
 def _first(part: Part, n: int) -> tuple[Tensor, np.ndarray]:

@@ -7,12 +7,13 @@ from cachetools.func import lru_cache
 from engine.explore.curves import BETAS, Curve
 from engine.explore.landscape import Reading
 from engine.explore.scene import Scene
+from engine.transport import transport_cost
 
 SOLVER_STEPS = 30
 
 
 def squared_wasserstein(x: np.ndarray, y: np.ndarray) -> float:
-    return float(ot.emd2([], [], ot.dist(x.astype(float), y.astype(float)), numItermax=10**7))
+    return transport_cost(ot.dist(x.astype(float), y.astype(float)))
 
 
 @lru_cache(maxsize=32)
