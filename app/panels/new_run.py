@@ -14,13 +14,13 @@ from app.panels.moment import values_chart
 from app.panels.run_form import DATA, MODEL, OWN_DATA, SETTINGS, forget_tuning, form_like, settings_form
 from app.panels.training_data import upload_panel
 from app.panels.transport import attempt
-from app.ui import panel, plain, recipe
+from app.ui import panel, plain, presenting, recipe
 from app.ui.address import address
+from app.ui.messages import show_error
 from app.ui.runs import open_run
 from app.workspace import Workspace
 from engine.config import RunConfig
 from engine.data.catalogue import DATASETS
-from engine.data.dataset import Dataset
 from engine.data.download import download, is_downloaded
 from engine.data.loading import load_dataset
 from engine.defaults import PRESETS
@@ -53,16 +53,17 @@ def show(workspace: Workspace, picture: DeltaGenerator, side: DeltaGenerator) ->
 
     play = buttons.button("Play", type="primary", icon=":material/play_arrow:", width="stretch", key="start")
     step = buttons.button("Step", icon=":material/skip_next:", help="Begin with a single step.", key="start-step")
-    if play or step:
-        with picture:
-            dataset = upload.for_run(config.data_seed) if upload else _fetched(config)
+    with picture:
+        starting = (play or step) and (upload is not None or _fetch(config.data))
+    if starting:
+        dataset = upload.for_run(config.data_seed) if upload else _load(config.data, seed=config.data_seed)
         with attempt():
             folder = workspace.create(config, dataset=dataset, upload=upload.file if upload else None)
             open_run(folder, resets=FORM)
             (workspace.play if play else workspace.step)(folder)
         st.rerun()
     if not upload:
-        left, right = picture.columns([6, 5], gap="large")
+        left, right = picture.columns([4, 5] if presenting() else [6, 5], gap="large")
         with left:
             _data(config)
         with right:
@@ -76,25 +77,33 @@ def _is_here(name: str) -> bool:
     return DATASETS[name].offline or is_downloaded(name)
 
 
-def _fetched(config: RunConfig) -> Dataset:
-    if not _is_here(config.data):
-        bar = st.progress(0.0, "Downloading…")
+def _fetch(name: str) -> bool:
+    """Whether the data is here now. A failure is shown where the progress was, and the rest of the page stays."""
+    if _is_here(name):
+        return True
+    place = st.empty()
 
-        def show_progress(file: str, done: int, size: int | None) -> None:
-            bar.progress(min(1.0, done / (size or math.inf)), f"Downloading {plain(file)}")
+    def show_progress(file: str, done: int, size: int | None) -> None:
+        place.progress(min(1.0, done / (size or math.inf)), f"Downloading {plain(file)}")
 
-        download(config.data, show_progress)
-        bar.empty()
-    return _load(config.data, seed=config.data_seed)
+    try:
+        place.progress(0.0, "Downloading…")
+        download(name, show_progress)
+    except ValueError as error:
+        with place:
+            show_error(error)
+        return False
+    return True
 
 
 def _data(config: RunConfig) -> None:
     entry = DATASETS[config.data]
     if not _is_here(config.data):
         st.info(f"{entry.description} It is fetched once, when you press Play or look at it.")
-        if not st.button("Download and look", icon=":material/download:"):
-            return
-    dataset = _fetched(config)
+        if st.button("Download and look", icon=":material/download:") and _fetch(config.data):
+            st.rerun()
+        return
+    dataset = _load(config.data, seed=config.data_seed)
     count = 64 if dataset.spec.is_images else 1000
     rows = f"result.train[:{count}]"
     values_chart(
@@ -126,7 +135,9 @@ def _plan(config: RunConfig) -> None:
         "4. **Generate.** Once the two overlap, any point of the prior decodes to a new example.\n\n"
         f"Each of {config.steps:,} steps takes {config.batch_size} examples and lowers"
     )
-    st.latex(loss_formula(config))
+    st.container(key="formula-loss").latex(_loss_formula(config))
+    if presenting():
+        return
     st.markdown("Press **Play** to watch. You can pause, go step by step, and move the sliders while it learns.")
     hint = "Fills the form with our best model of MNIST. It departs from the papers, and takes minutes on a CPU."
     if st.button("Use the sharp MNIST preset", icon=":material/auto_awesome:", help=hint, key="preset"):
@@ -134,7 +145,7 @@ def _plan(config: RunConfig) -> None:
         st.rerun()
 
 
-def loss_formula(config: RunConfig) -> str:
+def _loss_formula(config: RunConfig) -> str:
     """The loss in LaTeX, with the run's values put in."""
     symbols = {"kappa": r"\kappa", "beta": r"\beta", "n_components": "k"}
     given = r",\,".join(f"{symbol}={getattr(config, name):g}" for name, symbol in symbols.items() if config.uses(name))

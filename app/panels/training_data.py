@@ -13,8 +13,10 @@ from app.workspace import Workspace
 from engine.data.dataset import Dataset
 from engine.data.idx import is_idx_folder
 from engine.data.loading import from_reading, load_dataset
+from engine.readers.reading import Reading
 
 _KEY = "training-file"
+_PREVIEW_HEIGHT = 165
 
 
 @dataclass(frozen=True)
@@ -59,12 +61,14 @@ def upload_panel(workspace: Workspace) -> TrainingData | IdxData | None:
         st.caption(
             "A table needs one row for each example; its columns may differ in scale, and samples come back in their "
             "own units. In a zip, the sub-folders are the labels."
+            + " A path may also name a folder of images, or of IDX files."
+            * workspace.is_owner
         )
         return None
     if isinstance(file, ServerFile) and is_idx_folder(file.path):
-        spec = remember(f"{_KEY}-idx", file.file_id, lambda: load_dataset(str(file.path)).spec)
-        st.caption(f"IDX files, with {spec.sizes.train:,} images to train on.")
-        return IdxData(spec.shape, {"data": str(file.path)})
+        reading = remember(f"{_KEY}-idx", file.file_id, lambda: _idx_reading(file.path))
+        preview(reading, _PREVIEW_HEIGHT)
+        return IdxData(reading.values.shape[1:], {"data": str(file.path)})
     outcome = st.container()
     try:
         upload = read_upload(workspace, _KEY, file, st.container())
@@ -73,6 +77,13 @@ def upload_panel(workspace: Workspace) -> TrainingData | IdxData | None:
             show_error(error)
         return None
     with outcome:
-        preview(upload.reading, height=165)
+        preview(upload.reading, _PREVIEW_HEIGHT)
     path = file.path if isinstance(file, ServerFile) else workspace.upload_path(file.file_id, name_of(file))
     return TrainingData(upload, path)
+
+
+def _idx_reading(folder: Path) -> Reading:
+    dataset = load_dataset(str(folder))
+    sizes = dataset.spec.sizes
+    note = f"Read IDX files: {sizes.train:,} images to train on, and {sizes.held_out:,} test images to hold out."
+    return Reading(dataset.spec.name, dataset.values.numpy(), notes=(note,))

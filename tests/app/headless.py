@@ -18,6 +18,8 @@ class Shown:
     charts: list = field(default_factory=list)
     controls: dict = field(default_factory=dict)
     replies: list = field(default_factory=list)
+    warnings: list = field(default_factory=list)
+    buttons: list = field(default_factory=list)
 
     def record(self, key, data, **_):
         content = json.loads(data)
@@ -40,8 +42,8 @@ def _script(name):
     answer()
 
 
-def show_page(name, query, asking=(), caller=OWNER):
-    """`asking` names what is asked of every chart: "code", "data" or both."""
+def show_page(name, query, asking=(), caller=OWNER, pressing=None):
+    """`asking` names what is asked of every chart: "code", "data" or both. `pressing` is the label of a button."""
     shown, test = Shown(), AppTest.from_function(_script, args=(name,), default_timeout=120)
     test.query_params.update({key: str(value) for key, value in query.items()})
     with (
@@ -54,5 +56,9 @@ def show_page(name, query, asking=(), caller=OWNER):
         mock.patch("streamlit.user", {"caller": caller}),
     ):
         test.run()
+        if pressing:
+            next(button for button in test.button if button.label == pressing).click().run()
     assert not test.exception, test.exception[0].message
+    shown.warnings = [warning.value.replace("\\", "") for warning in test.warning]
+    shown.buttons = [button.label for button in test.button]
     return shown

@@ -12,9 +12,11 @@ from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_wi
 
 from engine.comparison.compare import compare_clouds
 from engine.comparison.settings import Settings
+from engine.data.idx import FILES
 from engine.readers.pairs import Pair
 from engine.runs.record import read_record
 from tests.browser.live import downloaded, no_runs_left, start, status, upload
+from tests.engine.data import test_idx
 
 MARKUP = "=<img src=/absent-a.png>![b](/absent-b.png)"  # if it were not text, the page would try to load it
 NEW_RUN = "train?run=new&data=own&steps=150&snapshots=1&model=vae"
@@ -115,3 +117,16 @@ def test_a_zip_of_pngs_goes_from_upload_to_samples_and_its_run_is_imported(app, 
     expect(status(app)).to_contain_text("Finished")
     imported = folder.with_name(app.query()["run"])
     assert imported != folder and read_record(imported).data == read_record(folder).data
+
+
+def test_the_owner_names_a_folder_of_idx_files_and_trains_on_it(app, tmp_path):
+    for name, array in zip(FILES, test_idx.ARRAYS, strict=True):
+        (tmp_path / name).write_bytes(test_idx.packed(array))
+    path = app.open("train?run=new&data=own&model=vae&steps=2&channels=2&width=8").page.get_by_placeholder("Or a path")
+    path.fill(str(tmp_path))
+    path.press("Enter")
+    expect(app.page.get_by_text("12 test images to hold out")).to_be_visible()
+    expect(app.page.locator(".st-key-picture img")).to_have_js_property("complete", True)
+    folder = start(app)
+    expect(status(app)).to_contain_text("Finished")
+    assert (read_record(folder).config.data, read_record(folder).data.sizes.held_out) == (str(tmp_path), 12)
