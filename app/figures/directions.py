@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 
 from app.figures import style
+from app.figures.parts import LOCATION, globe, globe_scene, points, square, suffix
 from app.figures.style import Figure, Trace
-from engine.directions.places import sphere_mesh, unit_vectors
-from engine.directions.scatter import MESH_POINTS, Scatter
+from engine.directions.places import unit_vectors
+from engine.directions.scatter import Scatter
 
 _HALVES = ([0, 0.495], [0.505, 1])
 _REACH = 1.55
 _TALLEST = 0.55
 _KERNELS = {"vmf": "exp({:.4g} ε·θ)", "ps": "(1 + ε·θ)<sup>{:.4g}</sup>"}
-_DOTS = {"type": "scatter3d", "mode": "markers"}
-_CAMERA = {"eye": {"x": 1.0, "y": 0.8, "z": 0.55}}
 
 
 def circle_figure(scatter: Scatter) -> Figure:
@@ -25,59 +24,44 @@ def circle_figure(scatter: Scatter) -> Figure:
     ring = np.vstack([scatter.grid, scatter.grid[:1]])
     traces: list[Trace] = []
     layout: dict[str, Any] = {}
-    for (name, family), suffix, half in zip(scatter.families.items(), ("", "2"), _HALVES, strict=True):
+    for panel, (name, family) in enumerate(scatter.families.items()):
         colour, label = style.FAMILIES[name], style.FAMILY_NAMES[name]
         rim = ring * (1 + scale * np.append(family.density, family.density[0]))[:, None]
         rays = np.zeros((2 * len(family.samples), 2))
         rays[1::2] = family.samples
         fill = {"fill": "tonext", "fillcolor": style.translucent(colour, 0.3)}
         parts = [
-            _points(ring, "circle", mode="lines", line={"color": style.MUTED, "width": 1}),
-            _points(rim, f"{label}: density as a rim", mode="lines", line={"color": colour, "width": 2}, **fill),
-            _points(rays, f"{label}: rays", mode="lines", line=_ray(colour, len(family.samples))),
+            points("circle", ring, mode="lines", line={"color": style.MUTED, "width": 1}),
+            points(f"{label}: density as a rim", rim, mode="lines", line={"color": colour, "width": 2}, **fill),
+            points(f"{label}: rays", rays, mode="lines", line=_ray(colour, len(family.samples))),
             # Only for the figure's table: a marker each would double the time of a repaint.
-            _points(family.samples, f"{label}: samples", visible=False),
-            _points(scatter.locations, "locations", mode="markers", marker=_location_marker(scatter, 15)),
+            points(f"{label}: samples", family.samples, visible=False),
+            points("locations", scatter.locations, marker=_location_marker(scatter, 15)),
         ]
-        traces += [{"type": "scatter", **part, "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for part in parts]
-        hidden = {"visible": False, "range": [-_REACH, _REACH], "fixedrange": True, "constrain": "domain"}
-        layout[f"xaxis{suffix}"] = {**hidden, "domain": half, "anchor": f"y{suffix}"}
-        layout[f"yaxis{suffix}"] = {**hidden, "scaleanchor": f"x{suffix}", "anchor": f"x{suffix}"}
+        traces += [{**part, "xaxis": f"x{suffix(panel)}", "yaxis": f"y{suffix(panel)}"} for part in parts]
+        layout |= square(_REACH, panel, visible=False)
+        layout[f"xaxis{suffix(panel)}"]["domain"] = _HALVES[panel]
     return style.figure(traces, **layout, **_side_by_side(scatter), hovermode=False)
 
 
 def sphere_figure(scatter: Scatter) -> Figure:
     """The samples on two globes, each tinted by its density on one common scale."""
-    triangles = dict(zip("ijk", sphere_mesh(MESH_POINTS)[1].T.astype(np.int16), strict=True))
     peak = max(family.density.max() for family in scatter.families.values())
     traces: list[Trace] = []
     layout: dict[str, Any] = {}
-    for (name, family), scene, half in zip(scatter.families.items(), ("scene", "scene2"), _HALVES, strict=True):
-        label = style.FAMILY_NAMES[name]
-        tint = {
-            "intensity": family.density,
-            "colorscale": [[0, "#e3e6ef"], [1, style.FAMILIES[name]]],
-            "cmin": 0,
-            "cmax": peak + 0.1,
-            "showscale": False,
-            "lighting": {"ambient": 0.93, "diffuse": 0.08, "specular": 0, "fresnel": 0},
-        }
-        # The globe is a little small and the locations stand out, so that nothing hides what lies on it.
+    for panel, (name, family) in enumerate(scatter.families.items()):
+        label, scene = style.FAMILY_NAMES[name], f"scene{suffix(panel)}"
+        tint = {"colorscale": [[0, "#e3e6ef"], [1, style.FAMILIES[name]]], "cmin": 0, "cmax": peak + 0.1}
         parts = [
-            _points(0.985 * scatter.grid, f"{label}: density", type="mesh3d", **triangles, **tint),
-            _points(_graticule(), "graticule", type="scatter3d", mode="lines", line={"color": "#a9b0c2", "width": 1}),
-            _points(family.samples, f"{label}: samples", **_DOTS, marker={"color": "#232a3c", "size": 2.6}),
-            _points(1.04 * scatter.locations, "locations", **_DOTS, marker=_location_marker(scatter, 9)),
+            globe(f"{label}: density", family.density, **tint, showscale=False),
+            points("graticule", _graticule(), mode="lines", line={"color": "#a9b0c2", "width": 1}),
+            points(f"{label}: samples", family.samples, marker={"color": "#232a3c", "size": 2.6}),
+            # They stand out, so that no sample hides them.
+            points("locations", 1.04 * scatter.locations, marker=_location_marker(scatter, 9)),
         ]
         traces += [{**part, "scene": scene, "hoverinfo": "none"} for part in parts]
-        hidden = {"visible": False, "range": [-1.1, 1.1]}
-        axes = {"xaxis": hidden, "yaxis": hidden, "zaxis": hidden, "aspectmode": "cube"}
-        layout[scene] = {**axes, "domain": {"x": half}, "camera": _CAMERA}
+        layout[scene] = globe_scene() | {"domain": {"x": _HALVES[panel]}}
     return style.figure(traces, **layout, **_side_by_side(scatter))
-
-
-def _points(points: np.ndarray, name: str, **looks: Any) -> Trace:
-    return {"name": name, **dict(zip("xyz", points.T.astype(np.float32), strict=False)), **looks}
 
 
 @functools.cache
@@ -95,7 +79,7 @@ def _ray(colour: str, count: int) -> dict[str, Any]:
 
 def _location_marker(scatter: Scatter, largest: float) -> dict[str, Any]:
     size = largest * np.sqrt(scatter.weights / scatter.weights.max()) / len(scatter.weights) ** 0.12
-    return {"symbol": "diamond", "color": "#ffffff", "size": size, "opacity": 1, "line": {"color": "#000", "width": 2}}
+    return LOCATION | {"size": size}
 
 
 def _side_by_side(scatter: Scatter) -> dict[str, Any]:

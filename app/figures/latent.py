@@ -8,11 +8,10 @@ import pandas as pd
 from app.figures import style
 from engine.data.spec import DataSpec
 from engine.latent.layout import Layout
-from engine.readers.names import as_spreadsheet_text
+from engine.latent.overlays import component_middles, prior_rings
 from engine.runs.history import Snapshot
 
 _MOST_IN_LEGEND = 12
-_CIRCLE = np.column_stack([np.cos(np.linspace(0, 2 * np.pi, 41)), np.sin(np.linspace(0, 2 * np.pi, 41))])
 
 
 def trace_members(labels: np.ndarray | None, n_codes: int, n_points: int) -> list[np.ndarray]:
@@ -45,7 +44,7 @@ def map_figure(
         traces.append(_points(layout, rows, style.literal(name), {"color": colour, "size": size, "opacity": 0.9}))
     for trace in traces:
         trace["selectedpoints"] = np.flatnonzero(np.isin(trace["customdata"], selected)).tolist() if selected else None
-    across, up = axis_names(layout)
+    across, up = _axis_names(layout)
     linear = layout.plane is not None  # UMAP's distances have no unit
     measured = {"showticklabels": linear, "showgrid": linear}
     return style.figure(
@@ -64,7 +63,7 @@ def map_figure(
 
 def map_table(layout: Layout, spec: DataSpec, labels: np.ndarray | None, snapshot: Snapshot) -> pd.DataFrame:
     """Each point's place on the map, and its latent coordinates."""
-    names = [""] * layout.n_codes if labels is None else [as_spreadsheet_text(_label_name(spec, n)) for n in labels]
+    names = [""] * layout.n_codes if labels is None else [_label_name(spec, label) for label in labels]
     z = np.concatenate([snapshot.codes, snapshot.prior_samples])
     return pd.DataFrame(
         {
@@ -77,7 +76,7 @@ def map_table(layout: Layout, spec: DataSpec, labels: np.ndarray | None, snapsho
     )
 
 
-def axis_names(layout: Layout) -> tuple[str, str]:
+def _axis_names(layout: Layout) -> tuple[str, str]:
     across, up = layout.projection.axes
     if layout.projection.method == "axes":
         return f"z{across + 1}", f"z{up + 1}"
@@ -86,13 +85,7 @@ def axis_names(layout: Layout) -> tuple[str, str]:
 
 
 def prior_outlines(layout: Layout, snapshot: Snapshot) -> style.Trace:
-    """An ellipse at two standard deviations round each Gaussian of the prior. Only a linear layout has them."""
-    assert layout.plane is not None
-    scales = snapshot.prior_stds
-    scaled = scales[:, :, None] * layout.plane if scales.ndim == 2 else scales.swapaxes(1, 2) @ layout.plane
-    spread = np.linalg.eigh(scaled.swapaxes(1, 2) @ scaled)
-    axes = spread.eigenvectors * np.sqrt(spread.eigenvalues.clip(0))[:, None]
-    rings = (snapshot.prior_means @ layout.plane)[:, None] + 2 * _CIRCLE @ axes.swapaxes(1, 2)
+    rings = prior_rings(layout, snapshot)
     x, y = np.pad(rings, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
     opacity = min(0.55, 17 / len(rings))  # hundreds of rings would bury the codes
     line = {"color": style.translucent(style.PRIOR, opacity), "width": 1}
@@ -101,9 +94,9 @@ def prior_outlines(layout: Layout, snapshot: Snapshot) -> style.Trace:
 
 def component_numbers(layout: Layout, snapshot: Snapshot, components: range) -> style.Trace:
     """Each component's number, amid its samples."""
-    drawn = [number for number in components if number in snapshot.prior_components]
-    middles = np.array([np.median(layout.prior[snapshot.prior_components == number], axis=0) for number in drawn])
-    return _badges("components", middles.reshape(-1, 2), [f"#{number + 1}" for number in drawn], "markers+text")
+    middles = component_middles(layout, snapshot, components)
+    places = np.array(list(middles.values())).reshape(-1, 2)
+    return _badges("components", places, [f"#{number + 1}" for number in middles], "markers+text")
 
 
 def path_ends(layout: Layout, start: int, end: int) -> style.Trace:

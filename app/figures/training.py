@@ -6,14 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from app.figures import style
+from app.figures.compare.look import look
+from app.figures.parts import segments, upright
 from engine.config import SYMBOLS
 from engine.latent.layout import Layout
+from engine.latent.overlays import shadows
 from engine.models.table import MODELS
 from engine.runs.control import Change
 from engine.runs.history import Metrics, Snapshot
 from engine.runs.record import RunRecord
 
-_BINS = 24
 _ONES_AND_THREES = [digit * 10.0**power for power in range(-9, 10) for digit in (1, 3)]
 _ONE_MARK = 0.06  # changes within this share of the axis, such as those of one drag, share a label
 
@@ -51,8 +53,8 @@ def loss_figure(record: RunRecord, metrics: Sequence[Metrics], compact: bool = F
     return style.figure(
         traces,
         xaxis=style.axis("step", anchor="y2", rangemode="tozero", tickformat=",~f"),
-        yaxis=style.axis("loss", domain=[0.42, 1], **_scale(traces[:-1])),
-        yaxis2=style.axis(regulariser.split(",")[0].split()[-1], domain=[0, 0.36], **_scale(traces[-1:])),
+        yaxis=style.axis("loss", domain=[0.42, 1], **_scale(traces[:-1], compact)),
+        yaxis2=style.axis(regulariser.split(",")[0].split()[-1], domain=[0, 0.36], **_scale(traces[-1:], compact)),
         hovermode="x",
         showlegend=not compact,
         annotations=[{"text": key, "showarrow": False, "font": {"size": 12}, **corner}] if compact else [],
@@ -75,13 +77,14 @@ def with_quality(losses: style.Figure, metrics: Sequence[Metrics]) -> style.Figu
     return style.figure([*losses["data"], trace], **layout | panels)
 
 
-def _scale(traces: Sequence[style.Trace]) -> dict[str, object]:
+def _scale(traces: Sequence[style.Trace], compact: bool = False) -> dict[str, object]:
     """Logarithmic over a wide range, unless that would hide a value: an estimate of KL or MMD can fall below zero."""
     values = np.concatenate([trace["y"] for trace in traces])
     if not len(values) or values.min() <= 0 or values.max() < 8 * values.min():
         return {"type": "linear", "nticks": 4}
     decades = math.log10(values.max() / values.min())
-    ticks = {"dtick": math.ceil(decades / 4)} if decades > 2 else {"tickvals": _ONES_AND_THREES}
+    most, threes_up_to = (3, 1.4) if compact else (4, 2)
+    ticks = {"dtick": math.ceil(decades / most)} if decades > threes_up_to else {"tickvals": _ONES_AND_THREES}
     return {"type": "log", "tickformat": "~g", **ticks}
 
 
@@ -97,9 +100,9 @@ def with_marks(
             groups[-1].append(change)
         else:
             groups.append([change])
-    shapes = [_upright(at(change.step), color=style.MUTED, width=1, dash="dash") for change in changes]
+    shapes = [upright(at(change.step), width=1, dash="dash") for change in changes]
     if now is not None:
-        shapes.append(_upright(at(now), color=style.INK, width=1.5))
+        shapes.append(upright(at(now), color=style.INK, dash="solid"))
     labels = [
         {
             "text": describe_settings({name: value for change in group for name, value in change.settings.items()}),
@@ -117,32 +120,22 @@ def describe_settings(settings: dict[str, float]) -> str:
     return ", ".join(f"{SYMBOLS.get(name) or style.literal(name)} = {value:g}" for name, value in settings.items())
 
 
-def _upright(x: float, **line: object) -> dict[str, object]:
-    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}
-
-
 def directions_figure(record: RunRecord, snapshot: Snapshot, layout: Layout) -> style.Figure:
     """Left, the directions as the layout's plane sees them. Right, codes and prior along the first of them."""
     assert snapshot.directions is not None and layout.plane is not None
-    term = MODELS[record.config.model].regulariser.replace("-", "_")
-    colour = style.DISCREPANCIES.get(term, style.INK)
+    colour = look(record.config.model)["line"]["color"]
     tips = snapshot.directions @ layout.plane
     # A direction and its opposite give the same slice, so each is a diameter.
-    x, y = np.stack([-tips, tips, np.full_like(tips, np.nan)], axis=1).reshape(-1, 2).T
-    traces: list[style.Trace] = [
-        {"type": "scatter", "mode": "lines+markers", "name": "directions", "x": x, "y": y, "showlegend": False}
-        | {"line": {"color": colour, "width": 2.5}}
-    ]
-    codes, prior = snapshot.codes @ snapshot.directions[0], snapshot.prior_samples @ snapshot.directions[0]
-    edges = np.histogram_bin_edges(np.concatenate([codes, prior]).astype(float), _BINS)
-    for name, along, shade in (("codes", codes, style.DATA), ("prior", prior, style.PRIOR)):
+    traces = [segments("directions", -tips, tips, mode="lines+markers", line={"color": colour, "width": 2.5})]
+    cast = shadows(snapshot, snapshot.directions[0])
+    for name, density, shade in (("codes", cast.codes, style.DATA), ("prior", cast.prior, style.PRIOR)):
         traces.append(
             {
                 "type": "scatter",
                 "mode": "lines",
                 "name": name,
-                "x": (edges[1:] + edges[:-1]) / 2,
-                "y": np.histogram(along, edges, density=True)[0],
+                "x": cast.centres,
+                "y": density,
                 "line": {"color": shade, "width": 1.5, "shape": "hvh"},
                 "fill": "tozeroy",
                 "fillcolor": style.translucent(shade, 0.25),

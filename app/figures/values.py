@@ -11,7 +11,7 @@ from PIL import Image
 
 from app.figures import style
 from engine.data.spec import DataSpec
-from engine.readers.names import as_spreadsheet_text, numbered
+from engine.readers.names import numbered
 
 _TILE = np.array([27, 32, 48])  # what black is drawn as
 
@@ -42,9 +42,9 @@ def values_figure(
 
 def values_table(spec: DataSpec, groups: Sequence[Group]) -> pd.DataFrame:
     """A row for each point or image, with all its columns or pixels."""
-    names = [as_spreadsheet_text(name) for name in spec.columns or numbered(spec.features)]
+    names = spec.columns or numbered(spec.features)
     table = pd.DataFrame(np.concatenate([g.values.reshape(-1, spec.features) for g in groups]), columns=names)
-    series = [as_spreadsheet_text(group.name) for group in groups for _ in group.values]
+    series = [group.name for group in groups for _ in group.values]
     table.insert(0, "series", series, allow_duplicates=True)
     return table
 

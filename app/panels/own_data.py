@@ -16,7 +16,6 @@ from app.workspace import current_workspace
 from engine.comparison.compare import Comparison
 from engine.comparison.example import compare_species, iris
 from engine.comparison.settings import TITLES, Settings
-from engine.readers.names import as_spreadsheet_text
 from engine.readers.pairs import Pair, match, split_by_label
 from engine.readers.reading import Reading
 from engine.readers.selection import Selection
@@ -54,14 +53,16 @@ def show(
     seed: Control[int],
 ) -> None:
     with side:
-        uploads, refusals = _uploads()
+        with st.container(key="aside-uploads"):
+            uploads, refusals = _uploads()
         class_choice = st.container()
         panel(beta, kappa, RESCALE, more=[components, STATISTIC, seed], key="own-data")
     with picture:
         for refusal in refusals:
             show_error(refusal)
+        previews = st.container(key="aside-previews")
         readings = [upload.reading for upload in uploads] or ([] if refusals else [iris()])
-        for column, reading in zip(st.columns(len(readings) or 1), readings, strict=False):
+        for column, reading in zip(previews.columns(len(readings) or 1), readings, strict=False):
             with column:
                 preview(reading, height=115)
         if refusals:
@@ -152,19 +153,17 @@ def _answers(comparison: Comparison, clouds: _Clouds, notes: tuple[str, ...]) ->
         chart(
             "own-loadings",
             loadings_figure(comparison),
-            title="The direction that tells them apart",
-            caption="The longest bars count most.",
+            title="What tells them apart",
+            caption="The best direction, by column.",
             code=code + "numbers = list(result.loadings.values())[:10]\n",
-            data=lambda: pd.DataFrame(
-                [{"column": as_spreadsheet_text(name), "loading": size} for name, size in comparison.loadings.items()]
-            ),
+            data=lambda: pd.DataFrame(comparison.loadings.items(), columns=["column", "loading"]),
             height=_CHART_HEIGHT,
         )
     with projections:
         chart(
             "own-projections",
             projections_figure(comparison, clouds.names),
-            title="Both clouds along it",
+            title="Along that direction",
             caption="Chosen to look unlike: p allows for that.",
             code=code + "numbers = result.histograms()[1]\n",
             height=_CHART_HEIGHT,

@@ -15,23 +15,19 @@ from app.figures.values import Group, side_by_side
 from app.panels.moment import Moment, values_chart
 from app.ui import chart
 from app.ui.runs import run_recipe
-from engine.bounds import Report, wording
-from engine.bounds.curves import over_time
-from engine.bounds.statistics import Record
+from engine.bounds import wording
+from engine.bounds.curves import over_time, report_at
 from engine.bounds.stored import last_written, read_records
 from engine.latent.layout import Projection, lay_out
 from engine.models.table import MODELS
 from engine.runs.control import read_changes
 from engine.runs.history import read_metrics
 
-_SMALL_HEIGHT = 250
 _SMALL_POINTS = 300  # a browser repaints six small pictures twice a second
 
 
 def overview(moment: Moment) -> None:
     searches = moment.record.config.uses("ascent_steps")
-    # Three abreast, or as many as a narrow window has room for.
-    st.html("<style>.st-key-overview > * { flex: 1 1 max(230px, 30%) !important; min-width: 0; }</style>")
     with st.container(key="overview", horizontal=True):
         for view in (reconstructions, samples, codes, losses, *([directions] if searches else []), bounds):
             view(moment, small=True)
@@ -152,7 +148,7 @@ def bounds(moment: Moment, small: bool = False) -> None:
     if not (records := read_records(moment.folder)):
         st.info("The first preview of the bounds is on its way.")
         return
-    report = _report_at(records, moment.step)
+    report = report_at(records, moment.step)
     method = next(iter(report.assumptions), None)
     if method is None:
         st.info("No bound applies: this data has no bounded domain.")
@@ -180,11 +176,7 @@ def bounds(moment: Moment, small: bool = False) -> None:
 def _bounds_figure(folder: Path, written: tuple[int, ...], step: int, small: bool) -> style.Figure:
     """The dearest picture of a run, made once for all who follow it."""
     records = read_records(folder)
-    return time_figure(over_time(_report_at(records, step), records), compact=small)
-
-
-def _report_at(records: list[Record], step: int) -> Report:
-    return Report([record for record in records if record.step <= step or record is records[0]][-1])
+    return time_figure(over_time(report_at(records, step), records), compact=small)
 
 
 VIEWS: dict[str, tuple[str, Callable[[Moment], None]]] = {
@@ -199,7 +191,7 @@ VIEWS: dict[str, tuple[str, Callable[[Moment], None]]] = {
 
 
 def _frame(small: bool, title: str, brief: str, full: str) -> dict[str, Any]:
-    return {"title": title, "caption": brief, "height": _SMALL_HEIGHT} if small else {"caption": full}
+    return {"title": title, "caption": brief} if small else {"caption": full}
 
 
 def _flat(moment: Moment) -> Projection:

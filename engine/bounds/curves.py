@@ -28,6 +28,11 @@ def over_time(report: Report, records: Sequence[Record]) -> list[Report]:
     return [_with_scaled_lambda(replace(report, record=record).changed(n=n), report) for record in records]
 
 
+def report_at(records: Sequence[Record], step: int) -> Report:
+    """Of the last record up to `step`, or else the first."""
+    return Report(next((record for record in reversed(records) if record.step <= step), records[0]))
+
+
 def _with_scaled_lambda(report: Report, original: Report) -> Report:
     """A λ that suits one n suits another only in proportion."""
     lam = original.settings.lam

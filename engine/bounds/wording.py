@@ -42,7 +42,7 @@ def percent(confidence: float) -> str:
 
 def source(report: Report) -> str:
     record = report.record
-    measured = f"from {record.statistics.summary.n:,} {record.part} points at epoch {record.epoch:.4g}"
+    measured = f"from {record.statistics.summary.n:,} {record.part} points at epoch {number(record.epoch)}"
     return {
         "guarantee": measured,
         "preview": f"{measured}; only held-out data, at the end of a run, gives a guarantee",

@@ -4,6 +4,7 @@ from typing import Any
 
 from app.figures import style
 from app.figures.bounds import look
+from app.figures.parts import suffix
 from engine.bounds import Claim, Report, wording
 from engine.bounds.bound import Method
 from engine.bounds.report import QUANTITIES
@@ -19,18 +20,18 @@ def terms_figure(report: Report, chosen: Claim | None = None) -> style.Figure:
     traces: list[style.Trace] = []
     layout: dict[str, Any] = {"annotations": []}
     for panel, method in enumerate(methods):
-        axis, reach, heading = f"x{look.suffix(panel)}", reaches[method], f"<b>{wording.METHODS[method]}</b>"
+        axis, reach, heading = f"x{suffix(panel)}", reaches[method], f"<b>{wording.METHODS[method]}</b>"
         traces += [*_bars(claims[method], _HATCHING[report.standing], axis), _measured(claims[method], axis)]
         if method == "held-out":
             traces.append(_baselines(report, reach, axis))
             heading += f", magnified {zoom:,.0f}×" if (zoom := reaches[methods[0]] / reach) > 2 else ""
         labels = [_label(claim, chosen, reach, axis) for claim in claims[method]]
         layout["annotations"] += [look.heading(panel, heading), *labels]
-        layout[f"xaxis{look.suffix(panel)}"] = style.axis(
+        layout[f"xaxis{suffix(panel)}"] = style.axis(
             "distance", domain=look.domain(panel, methods), range=[0, reach], anchor="y", fixedrange=True
         )
         look.mark_diameter(layout, report.record.statistics.diameter, axis, "y")
-    rows = {"tickvals": [0, 1, 2], "ticktext": list(QUANTITIES), "range": [2.7, -0.65], "showgrid": False}
+    rows = {"tickvals": [0, 1, 2], "ticktext": list(QUANTITIES), "range": [2.7, -0.85], "showgrid": False}
     return style.figure(
         look.legend_once(traces),
         barmode="stack",
@@ -43,9 +44,7 @@ def terms_figure(report: Report, chosen: Claim | None = None) -> style.Figure:
 
 def method_of(trace: style.Trace, report: Report) -> Method:
     """The method in whose panel a trace of the figure lies."""
-    return next(
-        method for panel, method in enumerate(look.panels(report)) if trace["xaxis"] == f"x{look.suffix(panel)}"
-    )
+    return next(method for panel, method in enumerate(look.panels(report)) if trace["xaxis"] == f"x{suffix(panel)}")
 
 
 def _bars(claims: list[Claim], hatching: str, axis: str) -> list[style.Trace]:

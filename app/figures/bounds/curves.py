@@ -6,6 +6,7 @@ from typing import Any
 
 from app.figures import style
 from app.figures.bounds import look
+from app.figures.parts import suffix
 from engine.bounds import Bound, Report, wording
 from engine.bounds.bound import Method, Quantity
 from engine.bounds.curves import over_lambda, over_n
@@ -19,18 +20,17 @@ _STACKING = ("loss", "transport", "lipschitz", "prior", "kl", "moment", "samplin
 
 
 def lambda_figure(report: Report, quantity: Quantity, method: Method) -> style.Figure:
-    """The terms, stacked, at each λ of the grid."""
+    """The terms, stacked, at each λ of the grid. Like the slider, it is in units of n."""
     bounds = [each.claim(quantity, method).bound for each in over_lambda(report, method)]
     best, chosen = min(bounds, key=lambda bound: bound.value), report.claim(quantity, method).bound
-    at_best, at_chosen = best.symbols["lam"], chosen.symbols["lam"]
-    lambdas = [bound.symbols["lam"] for bound in bounds]
+    at_best, at_chosen, *lambdas = (bound.symbols["lam"] / report.n for bound in (best, chosen, *bounds))
     shown = [max(lambdas[0], min(at_best / 20, at_chosen / 1.5)), min(lambdas[-1], max(at_best * 20, at_chosen * 1.5))]
     top = max(2.5 * best.value, 1.2 * chosen.value, 1.15 * (best.diameter or 0))
     marks = [_mark("best λ", at_best, best.value, "star")]
     marks += [_mark("your λ", at_chosen, chosen.value, "circle")] if at_chosen != at_best else []
     figure = style.figure(
         [*_stack(lambdas, bounds, ""), *marks],
-        xaxis=style.axis("λ", type="log", range=[math.log10(end) for end in shown], dtick=1),
+        xaxis=style.axis("λ / n", type="log", range=[math.log10(end) for end in shown], dtick=1, tickformat="~g"),
         yaxis=style.axis(f"bound on {quantity}", range=[0, top]),
         legend={"traceorder": "normal"},
         title=look.standing_title(report),
@@ -47,17 +47,17 @@ def sample_size_figure(report: Report, quantity: Quantity) -> style.Figure:
     traces: list[style.Trace] = []
     layout: dict[str, Any] = {"annotations": [], "legend": look.WIDE_LEGEND, "margin": {"r": 30}}
     for panel, method in enumerate(methods):
-        bounds, suffix = [each.claim(quantity, method).bound for each in reports], look.suffix(panel)
-        x, y = f"x{suffix}", f"y{suffix}"
+        bounds, end = [each.claim(quantity, method).bound for each in reports], suffix(panel)
+        x, y = f"x{end}", f"y{end}"
         marks = [_mark(own.standing, own.n, own.claim(quantity, method).bound.value, "star")]
         if report.standing == "projection":
             marks.append(_mark("projection", report.n, report.claim(quantity, method).bound.value, "circle"))
-        traces += _stack([each.n for each in reports], bounds, suffix)
+        traces += _stack([each.n for each in reports], bounds, end)
         traces += [mark | {"xaxis": x, "yaxis": y} for mark in marks]
         top = 1.2 * max(bound.value for bound in bounds)
         layout["annotations"].append(look.heading(panel, f"<b>{wording.METHODS[method]}</b>"))
-        layout[f"xaxis{suffix}"] = style.axis("n, projected", domain=look.domain(panel, methods), anchor=y, **sizes)
-        layout[f"yaxis{suffix}"] = style.axis(
+        layout[f"xaxis{end}"] = style.axis("n, projected", domain=look.domain(panel, methods), anchor=y, **sizes)
+        layout[f"yaxis{end}"] = style.axis(
             "" if panel else f"bound on {quantity}", range=[0, top], anchor=x, domain=look.UNDER_HEADINGS
         )
         look.mark_diameter(layout, bounds[0].diameter, y, x)
@@ -83,12 +83,12 @@ def family_figure(members: Sequence[Member], knob: Knob, quantity: Quantity) -> 
     return _on_log_scale(traces, f"bound on {quantity}", reports[0], xaxis=axis)
 
 
-def _stack(x: Sequence[float], bounds: Sequence[Bound], suffix: str) -> list[style.Trace]:
+def _stack(x: Sequence[float], bounds: Sequence[Bound], end: str) -> list[style.Trace]:
     return [
         {
             **look.term_trace(term, "y"),
-            **{"x": x, "y": [bound.terms[term] for bound in bounds], "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"},
-            **{"mode": "lines", "stackgroup": f"terms{suffix}", "line": {"width": 0}},
+            **{"x": x, "y": [bound.terms[term] for bound in bounds], "xaxis": f"x{end}", "yaxis": f"y{end}"},
+            **{"mode": "lines", "stackgroup": f"terms{end}", "line": {"width": 0}},
             "fillcolor": style.translucent(look.TERM_COLOURS[term], 0.85),
         }
         for term in sorted(bounds[0].terms, key=_STACKING.index)
@@ -101,7 +101,7 @@ def _mark(name: str, x: float, value: float, symbol: str) -> style.Trace:
         "marker": {"symbol": symbol, "size": 15, "color": style.INK, "line": {"color": style.PAPER, "width": 1.5}},
         "text": [f"{name}<br><b>{wording.upper(value)}</b>"],
         "textposition": "top center",
-        "hovertemplate": "%{y:.3g} at %{x:,.0f}<extra></extra>",
+        "hovertemplate": "%{y:.3g} at %{x:,.3~r}<extra></extra>",
     }
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from app.figures import style
 from app.figures.bounds import look
 from app.figures.values import thumbnails
-from engine.bounds import Report, wording
+from engine.bounds import Claim, Report, wording
 from engine.bounds.bound import Method
 
 _CORNERS = {"data": (-3.9, 0.0), "regenerated": (0.0, 2.3), "generated": (3.9, 0.0)}
@@ -23,20 +23,18 @@ def triangle_figure(report: Report, method: Method, images: Sequence[np.ndarray]
     The corners hold the three clouds, or else `images`: examples, their reconstructions, and samples.
     """
     core, whole = report.claim("regeneration", method), report.claim("generation", method)
-    direct = f"measured {wording.number(whole.measured)}<br>by the detour: ≤ <b>{wording.upper(whole.bound.value)}</b>"
+    prior = whole.bound.terms["prior"]
+    direct = f"{_measured(whole)}<br>by the detour: ≤ <b>{wording.upper(whole.bound.value)}</b>"
     if "held-out" in report.assumptions:
         certificate = wording.upper(report.claim("generation", "held-out").bound.value)
         colour = look.METHOD_COLOURS["held-out"]
         direct += f"<br><span style='color:{colour}'>straight, by the certificate: ≤ <b>{certificate}</b></span>"
     sides = {
-        (
-            "data",
-            "regenerated",
-        ): f"measured {wording.number(core.measured)}<br>core: ≤ <b>{wording.upper(core.bound.value)}</b>",
-        ("regenerated", "generated"): f"K<sub>θ</sub>·G: ≤ <b>{wording.upper(whole.bound.terms['prior'])}</b>",
+        ("data", "regenerated"): f"{_measured(core)}<br>by PAC-Bayes: ≤ <b>{wording.upper(core.bound.value)}</b>",
+        ("regenerated", "generated"): f"distance to the prior<br>K<sub>θ</sub>·G: ≤ <b>{wording.upper(prior)}</b>",
         ("data", "generated"): direct,
     }
-    values = [core.bound.value, whole.bound.terms["prior"], whole.bound.value]
+    values = [core.bound.value, prior, whole.bound.value]
     hidden = {"visible": False, "fixedrange": True}
     return style.figure(
         [*_clouds(report), _side_values(list(sides), values)],
@@ -80,6 +78,10 @@ def assumption_figure(report: Report) -> style.Figure:
         yaxis=style.axis("distance between their posteriors (W₂)", range=[0, top]),
         legend={"traceorder": "normal"},
     )
+
+
+def _measured(claim: Claim) -> str:
+    return f"measured {wording.number(claim.measured)}"
 
 
 def _clouds(report: Report) -> list[style.Trace]:

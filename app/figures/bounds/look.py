@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from app.figures import style
+from app.figures.parts import suffix
 from engine.bounds import Report, wording
 from engine.bounds.bound import Method
 
@@ -50,11 +51,6 @@ def standing_title(report: Report) -> dict[str, Any]:
 def panels(report: Report) -> list[Method]:
     """From left to right: the published bounds, and then the certificate."""
     return sorted(report.assumptions, key=lambda method: method == "held-out")
-
-
-def suffix(panel: int) -> str:
-    """What follows "x" or "xaxis" in Plotly's names for the axes of a panel."""
-    return str(panel + 1) if panel else ""
 
 
 def domain(panel: int, methods: Sequence[Method]) -> list[float]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from app.figures import style
 from app.figures.compare.look import dots, look, measure_axis, numbered_look
+from app.figures.parts import points
 from engine.config import RunConfig
 from engine.sweeps.measures import MEASURES
 from engine.sweeps.table import Table
@@ -57,19 +58,19 @@ def tuning_figure(table: Table) -> style.Figure:
     for label, entry in table.rows.items():
         if tried := sorted((t.reg_weight, t.distance) for t in entry.trials if t.distance is not None):
             chosen, grouped = best(entry.trials), {"legendgroup": label}
+            place = np.array([[chosen.reg_weight, chosen.distance]])
             ring = {"color": looks[label]["line"]["color"], "size": 17, "symbol": "circle-open", "line": {"width": 2}}
             traces += [
                 _curve(label, np.array(tried), looks[label]) | grouped,
-                _curve(f"{label}, chosen", np.array([[chosen.reg_weight, chosen.distance]]), {"marker": ring})
-                | {"marker": ring, "showlegend": False, **grouped},
+                points(f"{style.literal(label)}, chosen", place, marker=ring, showlegend=False, **grouped),
             ]
     yaxis = style.axis("Distance on validation data (lower is better)", **_LOG)
     xaxis = style.axis("Regulariser weight", type="log", tickformat="~g", dtick=1)
     return style.figure(traces, xaxis=xaxis, yaxis=yaxis, legend=_LEGEND, showlegend=True)
 
 
-def _curve(label: str, points: np.ndarray, looks: dict[str, Any]) -> style.Trace:
-    x, y = points.T
+def _curve(label: str, curve: np.ndarray, looks: dict[str, Any]) -> style.Trace:
+    x, y = curve.T
     small = looks | {"marker": looks["marker"] | {"size": 6}}
     return {"type": "scatter", "mode": "lines+markers", "name": style.literal(label), "x": x, "y": y, **small}
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from app.figures import style
 from app.figures.compare.look import dots, look, measure_axis
+from app.figures.parts import suffix
 from app.figures.values import Group, values_figure
 from engine.sweeps.intervals import Interval
 from engine.sweeps.measures import MEASURES
@@ -78,11 +79,11 @@ def samples_figure(table: Table) -> style.Figure:
     across = min(len(generated), _CLOUDS_ACROSS)
     traces: list[style.Trace] = []
     axes: dict[str, Any] = {}
-    for number, group in enumerate(generated, start=1):
-        cloud, suffix = values_figure(spec, [group], backdrop=real.values), str(number) * (number > 1)
-        traces += [trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in cloud["data"]]
-        axes[f"xaxis{suffix}"] = style.axis(style.literal(group.name), showticklabels=False, matches="x")
-        axes[f"yaxis{suffix}"] = {"showticklabels": False, "matches": "y"}
+    for panel, group in enumerate(generated):
+        cloud, end = values_figure(spec, [group], backdrop=real.values), suffix(panel)
+        traces += [trace | {"xaxis": f"x{end}", "yaxis": f"y{end}"} for trace in cloud["data"]]
+        axes[f"xaxis{end}"] = style.axis(style.literal(group.name), showticklabels=False, matches="x")
+        axes[f"yaxis{end}"] = {"showticklabels": False, "matches": "y"}
     grid = {"rows": -(-len(generated) // across), "columns": across, "pattern": "independent", "ygap": 0.2}
     return style.figure(traces, grid=grid, showlegend=False, **axes)
 

@@ -5,12 +5,15 @@ from typing import Any
 import numpy as np
 
 from app.figures import style
-from app.figures.discrepancy.parts import FLAT, points, segments, square
+from app.figures.discrepancy.parts import FLAT
+from app.figures.parts import points, segments, square
 from app.figures.style import Figure, Trace
 from engine.explore.opened import OpenedSlice
 from engine.explore.scene import REACH, Scene
 
 _ORDERS = ["same order", "reversed"]
+_CAMERA = {"eye": {"x": 1.4, "y": 1.4, "z": 0.9}, "center": {"z": -0.15}}
+_LARGE_KEYS = {"itemsizing": "constant"}
 
 
 def clouds_figure(scene: Scene, slices: np.ndarray | None = None, family: str = "vmf") -> Figure:
@@ -24,10 +27,12 @@ def clouds_figure(scene: Scene, slices: np.ndarray | None = None, family: str = 
     if scene.dimension == 2:
         return style.figure(traces, **_plane_axes(scene))
     axes = {
-        f"{name}axis": style.axis(str(number), range=[-REACH, REACH], showticklabels=False)
+        f"{name}axis": style.axis(f"coordinate {number}", range=[-REACH, REACH], showticklabels=False)
         for number, name in enumerate("xyz", 1)
     }
-    return style.figure(traces, scene={**axes, "aspectmode": "cube"}, margin=FLAT)
+    return style.figure(
+        traces, scene={**axes, "aspectmode": "cube", "camera": _CAMERA}, margin=FLAT, legend=_LARGE_KEYS
+    )
 
 
 def projection_figure(scene: Scene, opened: OpenedSlice) -> Figure:
@@ -85,17 +90,17 @@ def pairing_figure(opened: OpenedSlice) -> Figure:
         traces,
         xaxis=style.axis("position along θ", range=[-REACH, REACH]),
         yaxis={
-            "domain": [0.5, 1],
+            "domain": [0.53, 1],
             "range": [-0.2, 1.2],
             "tickvals": [0, 1],
             "ticktext": ["b = θ·y", "a = θ·x"],
             "fixedrange": True,
         },
         xaxis2=style.axis("cost of pairing by rank", anchor="y2", range=[0, longest]),
-        yaxis2={"domain": [0, 0.24], "anchor": "x2", "autorange": "reversed"},
+        yaxis2={"domain": [0, 0.22], "anchor": "x2", "autorange": "reversed", "ticklabelstandoff": 6},
         barmode="stack",
         annotations=labels,
-        legend={"y": 0.25, "traceorder": "normal"},
+        legend={"y": 0.22, "traceorder": "normal"},
         margin={"t": 8},
     )
 

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from app.figures import style
-from app.figures.discrepancy.parts import LOCATION, cursor, discrepancy, level, line, points
+from app.figures.discrepancy.parts import discrepancy, level, line
+from app.figures.parts import LOCATION, points, upright
 from app.figures.style import Figure
 from engine.explore.curves import LEAST_KAPPA, MOST_KAPPA, Curve, Map, OverKappa
 from engine.explore.landscape import SINGLE_NAMES, Landscape
@@ -40,7 +41,7 @@ def kappa_figure(
         traces,
         xaxis=_KAPPA_AXIS | {"range": [math.log10(LEAST_KAPPA) - 0.1, math.log10(MOST_KAPPA) + 0.1]},
         yaxis=style.axis("discrepancy", range=[0, 1.12 * curves.max_sfg.value or 1]),
-        shapes=[cursor(shown)],
+        shapes=[upright(shown)],
         legend={"traceorder": "normal"},
     )
 
@@ -64,7 +65,7 @@ def beta_figure(curves: dict[str, Curve], full: Curve, beta: float) -> Figure:
         traces + dots,
         xaxis=style.axis(_BETA_TITLE, range=[-0.02, 1.02]),
         yaxis=style.axis("discrepancy", rangemode="tozero"),
-        shapes=[cursor(beta)],
+        shapes=[upright(beta)],
     )
 
 

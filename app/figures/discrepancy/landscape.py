@@ -3,7 +3,8 @@
 import numpy as np
 
 from app.figures import style
-from app.figures.discrepancy.parts import FLAT, LOCATION, globe, globe_scene, level, points, square
+from app.figures.discrepancy.parts import FLAT, cost_globe, level
+from app.figures.parts import LOCATION, globe_scene, points, square
 from app.figures.style import Figure
 from engine.explore.landscape import SINGLE_NAMES, Landscape
 
@@ -102,11 +103,11 @@ def _sphere(land: Landscape) -> Figure:
     # A direction and its opposite are one slice, so each is shown on both sides.
     location = np.array([land.spherical.location])
     traces = [
-        globe("f(θ)", land.costs),
+        cost_globe("f(θ)", land.costs),
         points("slices, on both sides", np.vstack([land.slices, -land.slices]), marker=dots, hoverinfo="skip"),
         points("location ε", 1.04 * np.vstack([location, -location]), marker={**LOCATION, "size": 6}, hoverinfo="skip"),
     ]
-    return style.figure(traces, scene=globe_scene(), margin=FLAT)
+    return style.figure(traces, scene=globe_scene(), margin=FLAT, legend={"itemsizing": "constant"})
 
 
 def _by_cosine(land: Landscape) -> Figure:

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from app.figures import style
-from app.figures.discrepancy.parts import FLAT, cursor, discrepancy, globe, globe_scene, level, points, segments, square
+from app.figures.discrepancy.parts import FLAT, cost_globe, discrepancy, level
+from app.figures.parts import globe_scene, points, segments, square, suffix, upright
 from app.figures.style import Figure, Trace
 from engine.explore.climbing import STEPS, Climb
 from engine.explore.curves import Curve
@@ -13,6 +14,8 @@ from engine.explore.flow import Flow
 from engine.explore.landscape import MIXTURE_NAMES, SINGLE_NAMES
 
 _HEIGHT = "mean cost about the location"
+_RACER, _TARGET = {"color": style.X, "size": 4}, {"color": style.Y, "size": 5, "symbol": "square", "opacity": 0.6}
+_FRAME = {"showgrid": False, "showticklabels": False, "showline": True, "mirror": True, "linecolor": style.GRID}
 
 
 def climbers_figure(climb: Climb, step: int) -> Figure:
@@ -30,7 +33,7 @@ def climbers_figure(climb: Climb, step: int) -> Figure:
             "trails", path[:-1].reshape(-1, 3), path[1:].reshape(-1, 3), line={"color": "#ffffff", "width": 4}
         )
         traces = [
-            globe(_HEIGHT, climb.terrain),
+            cost_globe(_HEIGHT, climb.terrain),
             trails,
             points("components, on both sides", 1.03 * path[-1], marker=climbers),
         ]
@@ -77,34 +80,20 @@ def racers_figure(flow: Flow, frame: int) -> Figure:
     traces: list[Trace] = []
     layout: dict[str, Any] = {"annotations": []}
     for index, (name, frames) in enumerate(flow.frames.items()):
-        suffix, label = str(index + 1) if index else "", style.DISCREPANCY_NAMES[name]
-        on = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": not index}
-        traces.append(
-            points(
-                "cloud y", flow.target, marker={"color": style.Y, "size": 5, "symbol": "square", "opacity": 0.6}, **on
-            )
-        )
-        traces.append(
-            points(
-                f"cloud x under {label}" if index else "cloud x",
-                frames[frame],
-                marker={"color": style.X, "size": 4},
-                **on,
-            )
-        )
+        end, label = suffix(index), style.DISCREPANCY_NAMES[name]
+        on = {"xaxis": f"x{end}", "yaxis": f"y{end}", "showlegend": not index}
+        traces += [
+            points("cloud y", flow.target, marker=_TARGET, **on),
+            points(f"cloud x under {label}" if index else "cloud x", frames[frame], marker=_RACER, **on),
+        ]
         left, bottom = index % 3 / 3, 0.0 if index >= 3 else 0.5
-        axes = square(
-            reach, suffix, showgrid=False, showticklabels=False, showline=True, mirror=True, linecolor=style.GRID
-        )
-        axes[f"xaxis{suffix}"]["domain"], axes[f"yaxis{suffix}"]["domain"] = (
-            [left + 0.005, left + 0.328],
-            [bottom, bottom + 0.44],
-        )
-        layout |= axes
-        where = {"x": 0.5, "y": 1, "xref": f"x{suffix} domain", "yref": f"y{suffix} domain", "yanchor": "bottom"}
+        layout |= square(reach, index, **_FRAME)
+        layout[f"xaxis{end}"]["domain"] = [left + 0.005, left + 0.328]
+        layout[f"yaxis{end}"]["domain"] = [bottom, bottom + 0.44]
+        where = {"x": 0.5, "y": 1, "xref": f"x{end} domain", "yref": f"y{end} domain", "yanchor": "bottom"}
         heading = f'<b style="color:{style.DISCREPANCIES[name]}">{label}</b> {flow.distances[name][frame]:.2f}'
         layout["annotations"].append({"text": heading, "showarrow": False, **where})
-    return style.figure(traces, **layout, hovermode=False, margin=FLAT)
+    return style.figure(traces, **layout, hovermode=False, margin=FLAT, legend={"itemsizing": "constant"})
 
 
 def score_figure(flow: Flow, frame: int) -> Figure:
@@ -114,7 +103,7 @@ def score_figure(flow: Flow, frame: int) -> Figure:
     yaxis = style.axis(
         "exact Wasserstein distance to y", type="log", exponentformat="none", dtick="D2", minorloglabels="complete"
     )
-    return style.figure(traces, xaxis=style.axis("step"), yaxis=yaxis, shapes=[cursor(int(flow.steps[frame]))])
+    return style.figure(traces, xaxis=style.axis("step"), yaxis=yaxis, shapes=[upright(int(flow.steps[frame]))])
 
 
 def _height_axis(climb: Climb, title: str) -> dict[str, Any]:

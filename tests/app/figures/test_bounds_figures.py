@@ -61,7 +61,7 @@ def test_the_best_lambda_is_marked_at_the_foot_of_the_curve():
     total = np.sum([trace["y"] for trace in figure["data"] if "stackgroup" in trace], axis=0)
     (best,), (chosen,) = named(figure, "best λ"), named(figure, "your λ")
     assert (best["x"][0], best["y"][0]) == pytest.approx((figure["data"][0]["x"][total.argmin()], total.min()))
-    assert chosen["x"][0] == pytest.approx(100, rel=0.1)
+    assert chosen["x"][0] == pytest.approx(100 / GUARANTEE.n, rel=0.1)
 
 
 def test_only_a_finished_run_has_stars_on_its_curves():
