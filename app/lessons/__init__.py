@@ -46,5 +46,5 @@ class Lesson(BaseModel):
 @functools.cache
 def lessons() -> dict[str, Lesson]:
     """In order, by name: 3-kappa.toml is the third lesson, "kappa"."""
-    files = sorted(Path(__file__).parent.glob("*.toml"))
+    files = sorted(Path(__file__).parent.glob("*.toml"), key=lambda file: int(file.stem.partition("-")[0]))
     return {file.stem.partition("-")[2]: Lesson(**tomllib.loads(file.read_text(encoding="utf-8"))) for file in files}

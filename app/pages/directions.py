@@ -121,6 +121,8 @@ def _speed() -> None:
 
 
 def _comparison() -> str:
+    if KAPPA.value == 0:
+        return "At κ = 0 both are uniform."
     if MATCH.value == "spread":
         return "At the same spread the two are nearly alike."
     return "At the same κ, power spherical is the wider."

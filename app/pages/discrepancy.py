@@ -37,7 +37,7 @@ _VIEWS = {
     ),
     "map": ("κ × β", views.kappa_and_beta, (2, 3), (c.KAPPA, c.BETA, c.FAMILY, *_CLOUDS), (c.SLICES,)),
     "ascent": ("Ascent", views.ascent, (3, 2), (c.STEP, c.COMPONENTS, c.KAPPA, c.FAMILY, *_CLOUDS), (c.BETA,)),
-    "flow": ("Race", views.race, (3, 2), (c.TIME, c.KAPPA, c.BETA, *_CLOUDS), (c.COMPONENTS, c.SLICES)),
+    "flow": ("Race", views.race, (3, 2), (c.TIME, c.KAPPA, c.BETA, *_CLOUDS, c.SEED), (c.COMPONENTS, c.SLICES)),
     "rates": ("Sample size", views.sample_size, (1, 1), (c.SLICED, c.SOURCE, c.KAPPA, c.BETA, c.SEED), ()),
 }
 VIEW = Tabs("view", "View", {**{name: view[0] for name, view in _VIEWS.items()}, "own": "Your data"}, "directions")
@@ -55,7 +55,8 @@ def show() -> None:
 
     _, draw, widths, controls, folded = _VIEWS[VIEW.value]
     scene = c.current_scene()
-    more: list[Any] = [*folded, c.POINTS, c.SEED, *c.POSES.values()] if c.PRESET in controls else list(folded)
+    of_clouds: list[Any] = [c.POINTS, c.SEED, *c.POSES.values()] if c.PRESET in controls else []
+    more = [control for control in (*folded, *of_clouds) if control not in controls]
     with side:
         panel(*filter(_has_effect, controls), more=list(filter(_has_effect, more)))
         c.undo_button()

@@ -10,6 +10,7 @@ from app.ui import Tabs, link, presenting, stage
 from app.ui.address import address
 from app.ui.runs import follow, pick_run
 from app.workspace import current_workspace
+from engine.gallery import GALLERY
 from engine.runs.history import snapshot_steps
 
 VIEWS = {
@@ -27,7 +28,7 @@ def show() -> None:
     workspace = current_workspace()
     picture, side = stage("Where does the data go, and what does the prior generate?", VIEW)
     with side:
-        run = pick_run("digits-s-drae", resets=[*_OF_ONE_RUN, *(key for key in address().query if key[0] == "z")])
+        run = pick_run("digits-s-drae", resets=[*_OF_ONE_RUN, *(key for key in address().query if key.startswith("z"))])
     if run is None:
         with picture:
             _say("There is no run to look into yet.", "Train one →")
@@ -52,7 +53,8 @@ def show() -> None:
         else:
             draw = VIEWS[VIEW.value][1](workspace.load(folder), moment)
         if not workspace.can_change(folder) and not presenting():
-            link("train", "This run came with the app. Train your own →", run="new")
+            origin = "came with the app" if folder.parent == GALLERY else "is published by the owner"
+            link("train", f"This run {origin}. Train your own →", run="new")
     with picture:
         draw()
 

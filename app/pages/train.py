@@ -54,14 +54,15 @@ def _show_run(workspace: Workspace, run: Listed, picture: DeltaGenerator, side: 
         if steerable and transport.buttons(workspace, folder, progress):
             address().update({STEP: None})
             st.rerun()
-        transport.status_line(progress)
+        if progress.phase != "finished" or not presenting():
+            transport.status_line(progress)
         if steerable and progress.phase == "stopped" and not workspace.is_owner:
             hosting.limit_reached(folder)
         if steerable:
             transport.live_settings(workspace, folder)
         with st.container():  # keeps the place, so that what follows is not drawn anew at each pause
             step = None if progress.is_moving else time_slider(folder)
-        if not steerable:
+        if not steerable and not presenting():
             transport.final_settings(folder)
         transport.onward(run)
     with picture:

@@ -34,7 +34,7 @@ def buttons(workspace: Workspace, folder: Path, progress: Progress) -> bool:
         if row.button(
             label,
             key=icon,
-            icon=f":material/{icon}:",
+            icon=None if presenting() else f":material/{icon}:",  # large type leaves no room for it
             type="primary" if label == first[0] else "secondary",
             width="stretch",
             disabled=label == "Stop" and not (progress.is_moving or phase == "paused"),
@@ -93,7 +93,7 @@ def final_settings(folder: Path) -> None:
     st.caption(
         f"It ended with {describe_settings({name: getattr(config, name) for name in LIVE if config.uses(name)})}."
     )
-    if not presenting() and st.button("New run like this…", type="primary", icon=":material/add:", width="stretch"):
+    if st.button("New run like this…", type="primary", icon=":material/add:", width="stretch"):
         open_run(None, resets=[STEP])
         address().update(form_like(read_record(folder).config))
         st.rerun()

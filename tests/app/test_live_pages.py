@@ -71,6 +71,10 @@ def test_on_a_fresh_install_both_pages_open_on_a_picture_and_pca_stands_in_under
     assert drawn["figure"]["layout"]["xaxis"]["title"]["text"].startswith("PCA")
 
 
+def test_a_key_without_a_name_in_the_url_is_passed_over():
+    assert show_page("latent", {"method": "pca", "": "1"}).charts
+
+
 def test_a_waiting_run_shows_its_place():
     folder = workspace_of(OWNER).create(RunConfig(width=8))
     with mock.patch.object(RunQueue, "place", return_value=3), mock.patch("streamlit.markdown") as markdown:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from app.ui.lists import read_places
 from tests.browser.test_discrepancy import series
 from tests.browser.test_latent_page import PAGE as LATENT
 
@@ -91,3 +92,21 @@ def test_codes_are_lassoed_hovered_and_zoomed(app):
     plot.press("Escape")
     app.settle()
     assert width() == pytest.approx(whole, rel=0.05)
+
+
+def test_a_globe_is_turned_under_the_cursor_and_clicked(app):
+    plot = tab_to(app.open("directions?view=sphere&n=10"), "sphere")
+    expect(app.chart("sphere").locator(".hint")).to_contain_text("Enter clicks")
+    for key in ("ArrowLeft",) * 6 + ("ArrowUp",) * 5:
+        plot.press(key)
+    app.page.wait_for_timeout(300)
+    plot.press("Enter")
+    (by_keys,) = read_places(app.settle().query()["locations"])
+    assert by_keys == pytest.approx((90, -20), abs=6)
+
+    ring = app.chart("sphere").locator(".cursor").bounding_box()
+    app.set("locations", "0").page.mouse.move(ring["x"] + ring["width"] / 2, ring["y"] + ring["height"] / 2)
+    app.page.wait_for_timeout(500)
+    app.page.mouse.down()
+    app.page.mouse.up()
+    assert read_places(app.settle().query()["locations"])[0] == pytest.approx(by_keys, abs=6)

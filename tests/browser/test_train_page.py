@@ -12,7 +12,7 @@ from engine.runs.files import RECORD
 from engine.runs.folders import fresh_folder, own_runs
 from engine.runs.history import read_snapshot, snapshot_steps
 from engine.runs.record import read_record
-from engine.runs.status import is_training, mark_failed
+from engine.runs.status import is_training, mark_failed, read_status
 from engine.training.trainer import train
 from tests.browser.live import no_runs_left, picture, press, series, shown_step, start, status
 from tests.waiting import eventually
@@ -177,3 +177,18 @@ def test_news_that_comes_before_the_scripts_have_loaded_leaves_no_chart_blank(ap
     expect(status(app)).to_contain_text("Paused")
     held[0].continue_()
     expect(app.chart("losses")).to_contain_text("weight = 7")
+
+
+def test_presenting_a_run_keeps_the_settings_that_were_moved_and_fits_a_projector(app):
+    folder = fresh_folder(own_runs())
+    create_run(folder, RunConfig(width=8))
+    control.step(folder, 1)
+    train(folder, interrupt=lambda: read_status(folder).step > 0)
+    app.open(f"train?run={folder.name}").set("beta", 0.5)
+    app.page.get_by_role("button", name="Present").click()
+    assert app.settle().query()["present"] == "view,run,reg_weight,beta,step"
+    expect(app.page.locator(".chart")).to_have_count(6)
+    for shown in app.page.locator(".chart, .control").all():
+        expect(shown).to_be_in_viewport(ratio=0.99)
+    cut_short = "(labels) => labels.filter((label) => label.scrollWidth > label.clientWidth).length"
+    assert app.page.locator(".st-key-side button :is(p, div, span)").evaluate_all(cut_short) == 0

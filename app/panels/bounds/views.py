@@ -23,12 +23,6 @@ _BADGES = {
 # Pixels of the window that the sentence and the formula take from a chart.
 SENTENCE = 50
 _FORMULA = 140
-# The sentence has room for its longest, or the chart would jump as its words change. The formula shrinks to fit.
-_STYLE = """<style>
-.st-key-statement { min-height: 4.6rem }
-.st-key-formula { container-type: inline-size }
-.st-key-formula .katex { font-size: min(1.21em, 1.95cqw) }
-</style>"""
 
 
 def terms(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) -> None:
@@ -49,7 +43,7 @@ def terms(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) -> None
             height=-SENTENCE - _FORMULA,
             gestures=["click"],
         )
-        st.container(key="formula").latex(formula(claim))
+        st.container(key="formula-bound").latex(formula(claim))
 
 
 def over_lambda(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) -> None:
@@ -97,9 +91,13 @@ def assumption(chosen: Chosen, picture: DeltaGenerator, side: DeltaGenerator) ->
     side.markdown(
         "The theorem assumes that **near inputs get near posteriors**:\n\n"
         r"$W_2\big(q(\cdot|x),\,q(\cdot|x')\big) \le K_\phi\,\|x-x'\|$"
-        "\n\nA bound may use only the **proven** constant, the product of the layers' norms. The steepest slope found "
-        "is a lower limit; the gap between the two is what the proof may be wasting.\n\n"
-        "| | slope found | proven |\n|---|--:|--:|\n"
+    )
+    side.container(key="aside-constants").markdown(
+        "A bound may use only the **proven** constant, the product of the layers' norms. The steepest slope found "
+        "is a lower limit; the gap between the two is what the proof may be wasting."
+    )
+    side.markdown(
+        "| | found | proven |\n|---|--:|--:|\n"
         rf"| encoder, $K_\phi$ | {wording.number(statistics.sampled_encoder_constant)} "
         f"| {proven} |\n"
         rf"| decoder, $K_\theta$ | {wording.number(statistics.sampled_decoder_constant)} "
@@ -131,7 +129,6 @@ def _sentence(report: Report, text: str) -> None:
 
 
 def say(markdown: str) -> None:
-    st.html(_STYLE)
     st.container(key="statement").markdown(markdown)
 
 

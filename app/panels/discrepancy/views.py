@@ -80,7 +80,8 @@ def one_slice(scene: Scene, left: Box, right: Box) -> None:
 
 
 def along_kappa(scene: Scene, left: Box, right: Box) -> None:
-    land, settings = landscape(scene, **_slicing()), {"beta": c.BETA.value, "n_projections": c.SLICES.value}
+    settings: dict[str, Any] = {"beta": c.BETA.value, "n_projections": c.SLICES.value}
+    land = landscape(scene, **_slicing())
     mixtures = mixtures_over_kappa(scene, c.BETA.value, **_mixing()) if c.MIXTURES.value else {}
     with left:
         _landscape(scene, land)

@@ -15,10 +15,12 @@ let paints = 0
 let serial = 0
 let staleTimer = null
 let urlTimer = null
+const touched = new Set() // The controls that were moved on this page. A run's live settings are not in the URL.
 
 export const events = new EventTarget()
 
 export function change(key, text) {
+  touched.add(key)
   draft().changes[key] = text
   advance()
 }
@@ -107,12 +109,13 @@ function unlink() {
 
 const presenting = () => root.classList.contains("presenting")
 
-// Presenting starts with the tabs, the first control, and those that the user has moved.
+// Presenting starts with the tabs, the first control of each panel, and those that the user has moved.
 function togglePresenting() {
   if (!link) return
-  const moved = new URLSearchParams(link.query)
-  const keys = (selector) => [...document.querySelectorAll(selector)].map((control) => control.dataset.control)
-  const named = [...keys(".heading .control"), ...keys(".panel .control").filter((key, i) => !i || moved.has(key))]
+  const moved = new Set([...new URLSearchParams(link.query).keys(), ...touched])
+  const leads = ".heading .control, .panel > .controls > :first-child"
+  const kept = [...document.querySelectorAll(".control")].filter((one) => one.matches(leads) || moved.has(one.dataset.control))
+  const named = kept.map((one) => one.dataset.control)
   change("present", presenting() ? null : named.join(","))
 }
 
@@ -133,6 +136,7 @@ export function createAddress(parent) {
       shareTheme(parent)
       if (content.destination) return leave(content.destination, content.serial > 0)
       if (link && link.page !== content.page) waiting = sent = null
+      if (link?.page !== content.page) touched.clear()
       page = content.page
       const post = (message) => component.setStateValue("message", message)
       link = { page, query: content.query, path: location.pathname, post }

@@ -1,5 +1,6 @@
 // The cameras of a figure's 3-D scenes: they stay put over a repaint, turn together, and can be moved by keys.
 const TURN = 0.15
+const FINE_TURN = 0.04
 const ZOOM = 1.2
 const DRIFT_MS = 30
 
@@ -26,8 +27,20 @@ export function steerCameras(plot) {
   plot.on("plotly_relayout", (changes) => setTimeout(() => requestAnimationFrame(() => follow(changes)), DRIFT_MS))
 }
 
-export function moveCameras(plot, [right, down], inwards) {
-  for (const scene of scenes(plot)) move(scene, -TURN * right, TURN * down, ZOOM ** -inwards)
+export function moveCameras(plot, [right, down], inwards, finely) {
+  const turn = finely ? FINE_TURN : TURN
+  for (const scene of scenes(plot)) move(scene, -turn * right, turn * down, ZOOM ** -inwards)
+}
+
+// Where on the screen the first scene's camera looks.
+export const sceneBox = (plot) => scenes(plot)[0].container.getBoundingClientRect()
+
+// The point of the first trace that faces the camera, as Plotly would report a click on it.
+export function facingPoint(plot) {
+  const [{ x, y, z }, eye] = [plot._fullData[0], scenes(plot)[0].getCamera().eye]
+  const nearness = Array.from(x, (_, index) => x[index] * eye.x + y[index] * eye.y + z[index] * eye.z)
+  const index = nearness.indexOf(Math.max(...nearness))
+  return { curveNumber: 0, pointNumber: index, x: x[index], y: y[index], z: z[index] }
 }
 
 function move(scene, sideways, upwards, scale) {

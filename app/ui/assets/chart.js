@@ -33,7 +33,7 @@ export function createChart(parent) {
   const figure = element("figure", { className: "chart" }, title, area, element("figcaption", {}, offers, caption))
   parent.append(figure)
   const gestures = watchGestures(area, plot, () => content)
-  const keys = watchKeys(area, plot, () => content.gestures, resetView)
+  const keys = watchKeys(area, plot, () => content.gestures, resetView, gestures.click)
 
   // A new revision makes Plotly forget the user's zoom and camera.
   function resetView() {

@@ -96,7 +96,7 @@ export function watchGestures(area, plot, content) {
   }
 
   // A repaint would cut a lasso short.
-  return { attach, lassoReleased: () => released }
+  return { attach, click, lassoReleased: () => released }
 }
 
 function follow(move, release) {

@@ -1,5 +1,5 @@
 // A cursor that the keys move over a chart. It sends a pointer's events, so Plotly and gestures.js need no keys of their own.
-import { moveCameras } from "./cameras.js"
+import { facingPoint, moveCameras, sceneBox } from "./cameras.js"
 import { element, setText } from "./dom.js"
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }
@@ -8,7 +8,7 @@ const STEP_PX = 12
 const FINE_STEP_PX = 2
 const NOTCHES = 4 // Plotly zooms by a tenth for each notch of a wheel.
 
-export function watchKeys(area, plot, gestures, resetView) {
+export function watchKeys(area, plot, gestures, resetView, click) {
   const cursor = element("div", { className: "cursor" })
   const hint = element("div", { className: "hint" })
   area.append(hint, cursor)
@@ -26,18 +26,20 @@ export function watchKeys(area, plot, gestures, resetView) {
     return { clientX, clientY, buttons: pen ? 1 : 0, bubbles: true, cancelable: true, view: window }
   }
 
-  function moveTo(x, y) {
+  function place(x, y) {
     const box = area.getBoundingClientRect()
     share = [(x - box.left) / box.width, (y - box.top) / box.height].map((part) => Math.max(0, Math.min(1, part)))
     Object.assign(cursor.style, { left: `${100 * share[0]}%`, top: `${100 * share[1]}%` })
+  }
+
+  function moveTo(x, y) {
+    place(x, y)
     cursor.scrollIntoView({ block: "nearest" })
     send("move")
   }
 
-  function centre() {
-    const box = (plot.querySelector(".nsewdrag") ?? plot).getBoundingClientRect()
-    moveTo(box.left + box.width / 2, box.top + box.height / 2)
-  }
+  const middle = (box) => [box.left + box.width / 2, box.top + box.height / 2]
+  const centre = () => moveTo(...middle((plot.querySelector(".nsewdrag") ?? plot).getBoundingClientRect()))
 
   // As in a browser, a press that the pointer's listeners cancel is followed by no mouse events.
   function send(action) {
@@ -94,7 +96,8 @@ export function watchKeys(area, plot, gestures, resetView) {
       if (!isSpatial()) centre()
       return resetView()
     }
-    if (isSpatial()) return moveCameras(plot, ARROWS[key] ?? [0, 0], ZOOMS[key] ?? 0)
+    if (isSpatial() && key === "Enter") return repeat || click(facingPoint(plot))
+    if (isSpatial()) return moveCameras(plot, ARROWS[key] ?? [0, 0], ZOOMS[key] ?? 0, shiftKey)
     if (!share) centre()
     if (key in ARROWS) {
       held.add(key)
@@ -125,10 +128,11 @@ export function watchKeys(area, plot, gestures, resetView) {
   plot.addEventListener("blur", stop)
 
   function uses() {
-    if (isSpatial()) return ["Arrows turn", "+ − zoom", "Esc resets"]
+    const clicks = gestures().includes("click")
+    if (isSpatial()) return ["Arrows turn (Shift: finely)", ...(clicks ? ["Enter clicks at the ring"] : []), "+ − zoom · Esc resets"]
     const stroke = gestures().find((kind) => kind !== "click")
     const offered = [
-      gestures().includes("click") && "Enter clicks",
+      clicks && "Enter clicks",
       stroke && `Space starts and ends a ${stroke === "draw" ? "line" : stroke}`,
       zooms() && "+ − zoom · Esc resets",
     ].filter(Boolean)
@@ -142,7 +146,9 @@ export function watchKeys(area, plot, gestures, resetView) {
       setText(hint, text)
       plot.ariaDescription = text
       plot.tabIndex = text ? 0 : -1
-      cursor.hidden = isSpatial()
+      // In 3-D the cursor stays in the middle, and the scene turns under it.
+      cursor.hidden = isSpatial() && !gestures().includes("click")
+      if (isSpatial() && !cursor.hidden) place(...middle(sceneBox(plot)))
     },
     stop,
   }
