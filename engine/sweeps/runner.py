@@ -71,8 +71,11 @@ def run_sweep(
         results = _take_up(plan, dataset, folder)
         idle: list[Worker] = []
         busy: dict[Future[str], tuple[_Job, Worker]] = {}
-        while results.done < results.planned and not interrupt():
-            while len(busy) < workers and (job := _next_job(plan, results, folder, [j for j, _ in busy.values()])):
+
+        def start_jobs(unmeasured: list[_Job]) -> None:
+            while len(busy) < workers and (
+                job := _next_job(plan, results, folder, [*unmeasured, *(job for job, _ in busy.values())])
+            ):
                 if not idle:
                     idle.append(new_worker())
                     hired.callback(idle[0].close)
@@ -81,13 +84,18 @@ def run_sweep(
                 control.play(job.folder)
                 worker = idle.pop()
                 busy[worker.train(job.folder)] = job, worker
+
+        while results.done < results.planned and not interrupt():
+            start_jobs([])
             on_progress(results, {job.name: read_status(job.folder) for job, _ in busy.values()})
-            for ended in wait(busy, _TICK_SECONDS, FIRST_COMPLETED).done:
-                job, worker = busy.pop(ended)
-                if not interrupt():  # Ctrl-C reaches the workers too
-                    _record(job, ended, dataset, folder)
-                    write_results(folder, results)
-                    idle.append(worker)
+            ended = {future: busy.pop(future) for future in wait(busy, _TICK_SECONDS, FIRST_COMPLETED).done}
+            if interrupt():  # Ctrl-C reaches the workers too
+                break
+            idle += [worker for _, worker in ended.values()]
+            start_jobs([job for job, _ in ended.values()])  # the workers need not wait while their runs are measured
+            for future, (job, _) in ended.items():
+                _record(job, future, dataset, folder)
+                write_results(folder, results)
         on_progress(results, {})
     return results
 
@@ -130,10 +138,10 @@ def _take_up(plan: Plan, dataset: Dataset, folder: Path) -> Results:
     return results
 
 
-def _next_job(plan: Plan, results: Results, folder: Path, training: list[_Job]) -> _Job | None:
+def _next_job(plan: Plan, results: Results, folder: Path, begun: list[_Job]) -> _Job | None:
     """The entry that is furthest behind goes first, so that a sweep which is cut short is still even."""
-    for entry in sorted(results.entries, key=lambda entry: len(entry.trials) + len(entry.outcomes)):
-        own = [job for job in training if job.entry is entry]
+    rows = [(entry, [job for job in begun if job.entry is entry]) for entry in results.entries]
+    for entry, own in sorted(rows, key=lambda row: len(row[0].trials) + len(row[0].outcomes) + len(row[1])):
         if plan.tuning and len(entry.trials) < plan.tuning.tries:
             if not own:
                 weight = plan.tuning.next_weight(entry.config.reg_weight, entry.trials)

@@ -64,6 +64,18 @@ def test_a_sweep_that_is_cut_off_and_has_two_workers_ends_the_same(whole, tmp_pa
     assert found(sweep(tmp_path, plan(), workers=2)) == found(read_results(whole))
 
 
+def test_a_worker_has_its_next_run_before_the_last_is_measured_and_the_rows_take_turns(tmp_path):
+    given = []
+
+    class Noting(ThreadWorker):
+        def train(self, folder):
+            given.append((folder.name.split("-")[0], read_results(tmp_path).done))
+            return super().train(folder)
+
+    sweep(tmp_path, plan(tuning=None), new_worker=Noting)
+    assert given == [("vae", 0), ("drae", 0), ("vae", 1), ("drae", 2)]
+
+
 def test_what_is_done_is_not_done_again_and_seeds_may_be_added(copy):
     shutil.rmtree(copy / RUNS)
     before = sweep(copy, plan(), new_worker=None)
