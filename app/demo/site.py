@@ -23,7 +23,7 @@ _THEME = gr.themes.Base(
     spacing_size="sm",
     font=[gr.themes.Font("system-ui"), gr.themes.Font("sans-serif")],
     font_mono=[gr.themes.Font("ui-monospace"), gr.themes.Font("monospace")],
-)
+).set(checkbox_border_color_dark="*neutral_400")
 
 
 @asynccontextmanager

@@ -1,7 +1,7 @@
 """The demo's four tabs. Each has a few controls, and the figures of the page that it stands for."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 import gradio as gr
@@ -56,7 +56,7 @@ def lay_out(blocks: gr.Blocks) -> None:
 
     with gr.Tab("Sample and reconstruct") as tab:
         with gr.Row():
-            controls = [_run_menu(tab, "digits-s-drae"), gr.Slider(0, 99, 0, step=1, label="Seed", buttons=[])]
+            controls = [_run_menu(tab, "mnist-preset"), gr.Slider(0, 99, 0, step=1, label="Seed", buttons=[])]
         with gr.Row():
             plots = [_plot(), _plot()]
         _follow([tab.select], _generated, controls, [*plots, gr.HTML()])
@@ -85,11 +85,13 @@ def _comparison(
     request: gr.Request, beta: float, power: Power, rescale: bool, first: str | None, second: str | None
 ) -> list[Any]:
     settings = Settings(beta=beta, kappa=10**power, rescale=rescale)
-    notes: Sequence[str] = ["These are two species of Anderson's and Fisher's iris flowers."]
     if first and second:
-        (comparison, notes), names = compare_uploads(request, first, second, settings, Selection()), ("first", "second")
+        comparison, read = compare_uploads(request, first, second, settings, Selection())
+        names, notes = ("first", "second"), [comparison.on_scaling, *read]
     else:
         comparison, names = compare_species(*_SPECIES, settings), _SPECIES
+        notes = ["These are two species of Anderson's and Fisher's iris flowers."]
+        notes += ["Add your other file to see your own."] * bool(first or second)
     return [
         _drawn(comparison_figures.values_figure(comparison), "The six discrepancies"),
         _drawn(comparison_figures.loadings_figure(comparison), "The direction that tells them apart"),
@@ -141,8 +143,24 @@ def _plot() -> gr.Plot:
 
 
 def _follow(opened: list[Any], draw: Callable[..., Any], controls: list[Any], shown: list[Any]) -> None:
-    triggers = [*opened, *(control.change for control in controls)]
-    gr.on(triggers, draw, controls, shown, api_visibility="private", trigger_mode="always_last", show_progress="hidden")
+    def draw_in_theme(request: gr.Request, is_dark: bool, *values: Any) -> list[Any]:
+        return [_darkened(part) if is_dark and isinstance(part, PlotData) else part for part in draw(request, *values)]
+
+    gr.on(
+        [*opened, *(control.change for control in controls)],
+        draw_in_theme,
+        [gr.Checkbox(visible=False), *controls],
+        shown,
+        js="(_, ...values) => [document.body.classList.contains('dark'), ...values]",
+        api_visibility="private",
+        trigger_mode="always_last",
+        show_progress="hidden",
+    )
+
+
+def _darkened(drawn: PlotData) -> PlotData:
+    slate = gr.themes.colors.slate
+    return PlotData(type="plotly", plot=drawn.plot.replace(style.INK, slate.c100).replace(style.PAPER, slate.c800))
 
 
 def _drawn(figure: style.Figure, title: str = "") -> PlotData:

@@ -85,3 +85,7 @@ def test_the_demo_works_inside_a_page_of_another_site(visitor, tmp_path):
     demo.get_by_role("tab", name="Bounds").click()
     expect(shown).to_contain_text("With 95% confidence")
     expect(shown.locator(".js-plotly-plot")).to_contain_text("PAC-Bayes")
+    expect(shown.locator(".main-svg").first).to_have_css("background-color", "rgb(255, 255, 254)")
+
+    visitor.page.goto(f"{visitor.url}demo/?__theme=dark")
+    expect(visitor.page.locator(".main-svg").first).to_have_css("background-color", "rgb(30, 41, 59)")
