@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import TextIO
 
 from engine.readers import limits
+from engine.readers.bulk import even_rows
 from engine.readers.header import HEAD, Row, typical
 from engine.readers.numbers import is_number
-from engine.readers.rows import filled_rows, table_from_rows
+from engine.readers.rows import Cells, filled_rows, table_from_rows
 from engine.readers.selection import Selection
 from engine.readers.table import Table
 
@@ -25,7 +26,7 @@ def read_delimited(path: Path, selection: Selection) -> Table:
     limits.ROWS.check(line_count - 1)
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            return _read(_lines(file), line_count, selection)
+            return _read(path, _lines(file), line_count, selection)
     except UnicodeDecodeError:
         raise ValueError('this is not UTF-8 text; save it as "CSV UTF-8" or as .xlsx') from None
 
@@ -43,7 +44,7 @@ def _lines(file: TextIO) -> Iterator[str]:
         yield line
 
 
-def _read(lines: Iterator[str], line_count: int, selection: Selection) -> Table:
+def _read(path: Path, lines: Iterator[str], line_count: int, selection: Selection) -> Table:
     opening = list(islice(lines, HEAD))
     if opening and (hint := re.fullmatch(r'"?sep=(.)"?\s*', opening[0], re.I)):
         separator, opening[0] = hint[1], "\n"
@@ -56,7 +57,12 @@ def _read(lines: Iterator[str], line_count: int, selection: Selection) -> Table:
     if separator == " ":
         lines = (line.strip().removeprefix("# ") for line in lines)  # as np.savetxt marks its header
     spanning: list[int] = []
-    table = table_from_rows(_records(lines, separator, spanning), selection.header_row, delimited=True)
+
+    def bulk(after: int, width: int) -> Cells | None:
+        """Only while rows are lines, and one ASCII character stands between two cells."""
+        return even_rows(path, separator, after, width) if separator in ",;|\t" and not spanning else None
+
+    table = table_from_rows(_records(lines, separator, spanning), selection.header_row, delimited=True, bulk=bulk)
     notes = [f"Row {spanning[0]} runs over several lines, inside quotation marks."] if spanning else []
     return replace(table, notes=(*table.notes, *notes), point_is_decimal=separator not in ";\t")
 

@@ -35,16 +35,10 @@ def read_file(path: str | Path, selection: Selection | None = None) -> Reading:
 
 def open_file(path: Path, selection: Selection) -> Table | Reading:
     """The slow half of `read_file`: a table whose columns are yet to be chosen, or images, which have none."""
-    suffix = path.suffix.lower()
     path.stat()  # a path that does not exist is reported as such
     with _blaming(path.name):
-        if path.is_dir() or suffix == ".zip":
-            return images.read_images(path, selection)
-        if suffix in (".npy", ".npz"):
-            return _open_arrays(path, selection)
-        if suffix in _TABLES:
-            return _TABLES[suffix](path, selection)
-        raise ValueError(f"cannot read this kind of file; give a folder of images, or one of {' '.join(SUFFIXES)}")
+        opened = _open(path, selection)
+    return replace(opened, notes=(*opened.notes, *_unused(path, opened, selection)))
 
 
 def take(name: str, opened: Table | Reading, selection: Selection) -> Reading:
@@ -71,6 +65,31 @@ def _blaming(name: str) -> Iterator[None]:
         yield
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
+
+
+def _open(path: Path, selection: Selection) -> Table | Reading:
+    suffix = path.suffix.lower()
+    if path.is_dir() or suffix == ".zip":
+        return images.read_images(path, selection)
+    if suffix in (".npy", ".npz"):
+        return _open_arrays(path, selection)
+    if suffix in _TABLES:
+        return _TABLES[suffix](path, selection)
+    raise ValueError(f"cannot read this kind of file; give a folder of images, or one of {' '.join(SUFFIXES)}")
+
+
+def _unused(path: Path, opened: Table | Reading, selection: Selection) -> list[str]:
+    """Reported, not refused: one selection serves both files of a comparison, which may be of different kinds."""
+    suffix, is_table = path.suffix.lower(), isinstance(opened, Table)
+    choices = [
+        ("sheet", selection.sheet, suffix in (".xlsx", ".npz")),
+        ("header row", selection.header_row, suffix in _TABLES and suffix != ".parquet"),
+        ("decimal mark", selection.decimal, is_table),
+        ("image size", selection.image_size, not is_table),
+    ]
+    return [
+        f"The {name} does not apply to this file." for name, value, used in choices if value is not None and not used
+    ]
 
 
 def _open_arrays(path: Path, selection: Selection) -> Table | Reading:

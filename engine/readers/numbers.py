@@ -45,10 +45,19 @@ def spelt_numbers(cells: pa.ChunkedArray, mark: str) -> np.ndarray:
     [1234.5, -2.0, nan]
     """
     cells = pc.utf8_trim_whitespace(cells)
-    cells = pc.if_else(pc.match_substring_regex(cells, f"^{_pattern(mark)}$"), cells, None)
-    cells = pc.replace_substring_regex(cells, f"[{_GROUPERS[mark]}]", "")
-    cells = pc.replace_substring(pc.replace_substring(cells, "−", "-"), ",", ".")
-    return pc.cast(cells, pa.float64()).to_numpy()
+    spelt = pc.match_substring_regex(cells, f"^{_pattern(mark)}$").to_numpy()
+    cells = cells.filter(spelt)
+    for sign, plain in [*((grouper, "") for grouper in _GROUPERS[mark]), ("−", "-"), (",", ".")]:
+        if may_hold(cells, sign):
+            cells = pc.replace_substring(cells, sign, plain)
+    numbers = np.full(len(spelt), np.nan)
+    numbers[spelt] = pc.cast(cells, pa.float64()).to_numpy()
+    return numbers
+
+
+def may_hold(cells: pa.ChunkedArray, sign: str) -> bool:
+    """False only if no cell holds it. A look through the bytes costs far less than one through the cells."""
+    return any(sign.encode() in chunk.buffers()[2].to_pybytes() for chunk in cells.chunks)
 
 
 def missing_cells(cells: pa.ChunkedArray) -> np.ndarray:

@@ -92,7 +92,9 @@ def _words(column: Column) -> np.ndarray:
     """Which cells are neither numbers nor missing."""
     if column.plain is not None:
         return np.zeros(len(column.cells), bool)
-    return np.isnan(column.numbers()) & ~missing_cells(column.cells)
+    words = np.isnan(column.numbers())
+    words[words] = ~missing_cells(column.cells.filter(words))
+    return words
 
 
 def _is_text(column: Column) -> bool:

@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 import numpy as np
@@ -17,12 +17,19 @@ from engine.readers.table import Column, Table
 
 CHUNK = 200_000  # cells that are held as Python strings at a time
 
+Cells = tuple[np.ndarray, list[pa.ChunkedArray]]
+"""The numbers of some rows, and their cells by column."""
+Bulk = Callable[[int, int], Cells | None]
+"""Gives at once the rows below a row, if they all have the given width."""
+
 
 def filled_rows(records: Iterable[list[str]]) -> Iterator[tuple[int, list[str]]]:
     return ((number, cells) for number, cells in enumerate(records, start=1) if any(map(str.strip, cells)))
 
 
-def table_from_rows(records: Iterable[list[str]], header_row: int | None, delimited: bool) -> Table:
+def table_from_rows(
+    records: Iterable[list[str]], header_row: int | None, delimited: bool, bulk: Bulk | None = None
+) -> Table:
     """In `delimited` text a row of the wrong length has its cells shifted; a worksheet's rows just end early."""
     rows = filled_rows(records)
     head = [Row(*row) for row in islice(rows, HEAD)]
@@ -40,7 +47,11 @@ def table_from_rows(records: Iterable[list[str]], header_row: int | None, delimi
     given = [_name(cell) for cell in header.at(range(width))] if header else [""] * width
     least = 0 if not delimited else (header or head[start]).filled[-1] + 1
 
-    numbers, cells = _gather(chain(head[start:], rows), given, least)
+    rest = bulk(head[-1].number, width) if bulk and len(head) == HEAD else None
+    numbers, cells = _gather(chain(head[start:], () if rest else rows), given, least)
+    if rest:
+        numbers = np.concatenate([numbers, rest[0]])
+        cells = [pa.chunked_array(top.chunks + below.chunks) for top, below in zip(cells, rest[1], strict=True)]
     kept = [(name, text) for name, text in zip(given, cells, strict=True) if name or not _is_blank(text)]
     columns = [
         Column(name or stand_in, text, named=bool(name))
@@ -58,10 +69,7 @@ def _stand_ins(names: Sequence[str]) -> Sequence[str]:
     return [f"(column {place})" for place in range(1, len(names) + 1)] if any(names) else numbered(len(names))
 
 
-def _gather(
-    rows: Iterable[tuple[int, list[str]]], names: Sequence[str], least: int
-) -> tuple[np.ndarray, list[pa.ChunkedArray]]:
-    """The rows' numbers, and their cells by column."""
+def _gather(rows: Iterable[tuple[int, list[str]]], names: Sequence[str], least: int) -> Cells:
     width, numbers = len(names), array("q")
     rows, pieces = iter(rows), []
     while True:

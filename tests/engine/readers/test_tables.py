@@ -258,6 +258,19 @@ def test_a_bad_selection_is_refused(read, selection, cause):
         read("a,w,o\n1,2,0\n3,-1,0\n", **selection)
 
 
+@pytest.mark.parametrize(
+    ("name", "save", "choice", "unused"),
+    [
+        ("a.csv", IRIS.to_csv, {"sheet": "May", "header_row": 1}, ["sheet"]),
+        ("a.xlsx", IRIS.to_excel, {"sheet": "Sheet1", "image_size": 8}, ["image size"]),
+        ("a.parquet", IRIS.to_parquet, {"header_row": 0}, ["header row"]),
+        ("a.npy", lambda path: np.save(path, np.eye(8)[None]), {"decimal": ",", "image_size": 8}, ["decimal mark"]),
+    ],
+)
+def test_a_choice_that_does_not_apply_is_reported(read, name, save, choice, unused):
+    assert re.findall("The ([a-z ]+) does not apply", " ".join(read(save, name, **choice).notes)) == unused
+
+
 def workbook(**sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
