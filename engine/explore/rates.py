@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from cachetools.func import lru_cache
 
-from engine.discrepancy import max_sfg, sfg, ssfg
+from engine.discrepancy import Search, max_sfg, sfg, ssfg
 from engine.explore.curves import Curve
 from engine.explore.full import squared_wasserstein
 from engine.explore.landscape import QUICK_SEARCH, Reading
@@ -17,6 +17,7 @@ SIZES = (16, 48, 128, 384)
 DIMENSIONS = (2, 8, 32, 128)
 REPEATS = 4
 SOURCES = {"gaussian": torch.randn, "cube": torch.rand}
+_PEAK_SEARCH = Search(starts=4, tolerance=0.03)
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def sliced_rates(
     discrepancy = {
         "sfg": lambda x, y: sfg(x, y, beta=beta, generator=generator),
         "ssfg": lambda x, y: ssfg(x, y, beta=beta, kappa=kappa, search=QUICK_SEARCH, generator=generator),
-        "max_sfg": lambda x, y: max_sfg(x, y, beta=beta, search=QUICK_SEARCH, generator=generator),
+        "max_sfg": lambda x, y: max_sfg(x, y, beta=beta, search=_PEAK_SEARCH, generator=generator),
     }[name]
     return _rates(lambda x, y: discrepancy(x, y).value.item(), source, seed)
 

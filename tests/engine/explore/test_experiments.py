@@ -3,12 +3,12 @@ import pytest
 import torch
 
 from engine.directions.families import FAMILIES
-from engine.discrepancy import max_sfg, sfg, slice_costs
+from engine.discrepancy import Ascent, max_sfg, sfg, slice_costs, ssfg
 from engine.explore.climbing import climb
 from engine.explore.curves import kappa_beta_map, mixtures_over_kappa, over_beta, over_kappa
 from engine.explore.flow import flow
 from engine.explore.full import full_fgw, squared_wasserstein
-from engine.explore.landscape import grid_costs, landscape
+from engine.explore.landscape import grid_costs, landscape, spherical
 from engine.explore.opened import open_slice
 from engine.explore.quadrature import grid, smoothed
 from engine.explore.rates import full_rates, sliced_rates
@@ -37,6 +37,19 @@ def test_the_landscape_agrees_with_the_library(scene, generator):
     assert land.max_sfg.value == pytest.approx(max_sfg(x, y, beta=0.4, generator=generator).value.item(), rel=0.01)
     assert land.sfg.value < land.spherical.value < land.max_sfg.value
     assert np.allclose(land.slice_costs, slice_costs(x, y, land.slices, 0.4))
+
+
+@pytest.mark.parametrize("scene", [Scene("peaks", 8), Scene("rotation", 16), Scene("hidden", 64)])
+@pytest.mark.parametrize("kappa", [30.0, 1e4])
+def test_the_quick_search_climbs_as_high_as_the_default_one(scene, kappa, generator):
+    def height(location):
+        common = torch.Generator().manual_seed(1)
+        return ssfg(
+            *scene.clouds(), kappa=kappa, n_projections=2000, search=Ascent(0, location), generator=common
+        ).value
+
+    thorough = ssfg(*scene.clouds(), kappa=kappa, generator=generator).locations
+    assert height(spherical(scene, 0.1, "vmf", kappa).location) > 0.96 * height(thorough)
 
 
 def test_an_opened_slice_adds_up_to_its_cost():
