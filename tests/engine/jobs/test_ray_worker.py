@@ -27,11 +27,23 @@ settings = {data = "moons", steps = 10, snapshots = 1, width = 8, guarantee = fa
 
 
 @pytest.fixture(scope="module")
-def address():
-    command = [sys.executable, Path(__file__).with_name("ray_cluster.py")]
+def client_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@pytest.fixture(scope="module")
+def address(client_port):
+    command = [sys.executable, Path(__file__).with_name("ray_cluster.py"), str(client_port)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as cluster:
         yield cluster.stdout.readline().strip()
         ray.shutdown()
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return not probe.connect_ex(("127.0.0.1", port))
 
 
 def living_actors():
@@ -66,14 +78,18 @@ def test_a_steered_run_whose_worker_is_killed_ends_as_a_local_one(address, tmp_p
     eventually(lambda: not living_actors())
 
 
-def test_a_sweep_on_ray_finds_what_a_local_one_does(address, slicescope, monkeypatch, tmp_path):
-    (tmp_path / "plan.toml").write_text(PLAN)
-    before = len(state.actors()) if ray.is_initialized() else 0
-    assert slicescope("sweep", "plan.toml", "--out", "remote", "--ray", address)[0] == 0
+def test_a_sweep_through_a_ray_client_finds_what_a_local_one_does(address, client_port, slicescope, monkeypatch):
+    Path("plan.toml").write_text(PLAN)
+    worker_maker(address)  # to count the actors
+    before = len(state.actors())
+    # A process has one connection to Ray, so the client is another.
+    command = [sys.executable, "-c", "from app.cli.main import main; main()", "sweep", "plan.toml", "--out", "remote"]
+    eventually(lambda: is_listening(client_port))
+    subprocess.run([*command, "--ray", f"ray://127.0.0.1:{client_port}"], check=True)
     assert len(state.actors()) == before + 1
     monkeypatch.setattr("engine.jobs.worker.LocalWorker", ThreadWorker)
     assert slicescope("sweep", "plan.toml", "--out", "local", "--workers", 1)[0] == 0
-    remote, local = (read_results(tmp_path / name).entries[0].by_seed("wasserstein") for name in ("remote", "local"))
+    remote, local = (read_results(Path(name)).entries[0].by_seed("wasserstein") for name in ("remote", "local"))
     assert remote == local and remote.keys() == {1}
 
 
