@@ -12,7 +12,7 @@ import torch
 from numpy.random import Generator
 
 from engine.comparison.settings import Settings
-from engine.discrepancy import Ascent, Estimate, Search, max_sfg, sfg, slice_costs, ssfg
+from engine.discrepancy import Ascent, Estimate, Search, max_sfg, sfg, slice_terms, ssfg
 from engine.readers.pairs import Pair
 
 # Every shuffle pays for a search, so it is a rough one.
@@ -114,11 +114,13 @@ def _on_other_half(
     (x_first, x_other), (y_first, y_other) = np.array_split(x, 2), np.array_split(y, 2)
     kept = KEPT_DIRECTIONS if len(statistics) > 1 else PROJECTIONS
     found = [_estimate(x_first, y_first, each, Search(starts=4)).directions[:kept].numpy() for each in statistics]
-    directions = np.concatenate(found)
-    axes = np.split(np.eye(len(directions)), np.cumsum([len(own) for own in found[:-1]], dtype=int))
-    most = SHUFFLED_PROJECTIONS // (2 * len(directions))
+    most = SHUFFLED_PROJECTIONS // (2 * sum(map(len, found)))
+    # SFG has the same directions at each β, and one sort serves them all.
+    directions, places = np.unique(np.concatenate(found), axis=0, return_inverse=True)
+    owned = np.split(places, np.cumsum([len(own) for own in found[:-1]], dtype=int))
 
     def measure(a: np.ndarray, b: np.ndarray) -> list[float]:
-        return [slice_costs(a, b, own, each.beta).mean().item() for own, each in zip(axes, statistics, strict=True)]
+        terms = slice_terms(a, b, np.eye(len(directions)))
+        return [terms.costs(each.beta)[own].mean().item() for own, each in zip(owned, statistics, strict=True)]
 
     return x_other[:most] @ directions.T, y_other[:most] @ directions.T, measure

@@ -11,6 +11,7 @@ from . import checks, sphere
 from .angles import Spread
 from .ascent import Sampler, climb, mirrored, themselves
 from .clouds import Clouds
+from .narrowing import narrowed
 from .slicing import Slicing
 from .starts import informed_starts
 from .sweep import costs
@@ -20,6 +21,8 @@ SAME_PEAK = 0.98
 """The cosine above which two directions count as one start."""
 # Rounds for the mean cost about a location: (starts for each climber, mirrored pairs a step, first stride, steps).
 ROUNDS = ((4, 12, 0.25, 10), (8, 48, 0.12, 8))
+FIRST_ROUND_TOLERANCE = 0.02
+"""The first round alone comes this close."""
 PEAK_STRIDE = 0.12
 # A race starts on this many mirrored pairs for each location, and ends at the latest on so many for all together.
 FIRST_RACE_PAIRS, MOST_RACE_PAIRS = 8, 8192
@@ -49,6 +52,11 @@ class Search:
 
     def path(self, clouds: Clouds, slicing: Slicing, generator: Generator | None) -> Tensor:
         """(steps + 1, k, d): the winning climb of each component. Components of equal κ share theirs."""
+        narrow = narrowed(clouds, generator)
+        path = self._path(narrow, slicing, generator)
+        return path if narrow is clouds else sphere.unit(path.double())
+
+    def _path(self, clouds: Clouds, slicing: Slicing, generator: Generator | None) -> Tensor:
         random = sphere.uniform_directions(RANDOM_CANDIDATES_PER_START * self.starts, clouds.like, generator)
         random_costs = checks.representable(costs(clouds, random))
         informed = _upright(informed_starts(clouds, generator))
@@ -85,7 +93,7 @@ class Search:
             return mirrored(spread, locations, uniform[:, None], noise[:, None])
 
         paths = _apart(paths, len(paths))
-        for starts_each, pairs, stride, steps in ROUNDS:
+        for starts_each, pairs, stride, steps in ROUNDS[: 1 if self.tolerance >= FIRST_ROUND_TOLERANCE else None]:
             climbers = max(1, self.starts // starts_each)
             paths = _apart(self._race(clouds, paths, around, climbers), climbers)
             paths += _extended(clouds, paths, partial(around, pairs), stride, min(steps, self.max_steps))

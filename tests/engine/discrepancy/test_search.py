@@ -5,7 +5,9 @@ import torch
 from torch.nn.functional import normalize
 
 from benchmarks.search import share_of_grid_maximum
-from engine.discrepancy import Ascent, PowerSpherical, VonMisesFisher, max_sfg, pssfg, slice_costs, ssfg
+from engine.discrepancy import Ascent, PowerSpherical, Search, VonMisesFisher, max_sfg, pssfg, slice_costs, ssfg
+from engine.discrepancy.clouds import prepare
+from engine.discrepancy.narrowing import narrowed
 
 
 @pytest.mark.parametrize("d", [2, 3])
@@ -53,3 +55,35 @@ def test_a_finite_ascent_climbs_from_where_it_is_told(generator):
     assert estimate.steps == 20
     assert torch.allclose(estimate.path[0, 0], start)
     assert (estimate.locations[0] @ direction).abs() > 0.99
+
+
+def large_clouds(generator, kind):
+    x, y = torch.randn(2, 1200, 5, dtype=torch.float64, generator=generator)
+    y[:, 2] *= 1.5
+    twin = x.clone()
+    twin[:, 2] *= 1 + 1e-9
+    return {
+        "plain": (x, y),
+        "far and unequal": (x + 1e9, y[:900] + 1e9),
+        "near twins": (x, twin),
+        "huge": (1e12 * x, 1e12 * y),
+        "tiny": (1e-25 * x, 1e-25 * y),
+    }[kind]
+
+
+@pytest.mark.usefixtures("either_library")
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(
+    ("kind", "dtype"),
+    [(kind, torch.float32) for kind in ("plain", "far and unequal")]
+    + [(kind, torch.float64) for kind in ("near twins", "huge", "tiny")],
+)
+def test_large_clouds_are_searched_in_float32_only_where_it_serves(kind, dtype, weighted, generator):
+    x, y = large_clouds(generator, kind)
+    x_weights = torch.rand(len(x), generator=generator) if weighted else None
+    weights = {"x_weights": x_weights, "y_weights": None if x_weights is None else x_weights[: len(y)]}
+    assert narrowed(prepare(x, y, 0.1, **weights), generator).like.dtype == dtype
+    found = max_sfg(x, y, **weights, search=Search(starts=2), generator=generator)
+    assert found.value == slice_costs(x, y, found.locations, **weights)[0]
+    assert found.locations.norm().item() == pytest.approx(1, abs=1e-14)
+    assert found.value >= 0.99 * slice_costs(x, y, torch.eye(5)[2:3], **weights)[0]
