@@ -40,7 +40,12 @@ class Plan(BaseModel):
             raise ValueError("seeds: each seed may stand only once")
         if self.tuning and self.tuning.seed in self.seeds:
             raise ValueError(f"seed {self.tuning.seed} chooses reg_weight and would flatter it: leave it out of seeds")
-        if any("seed" in settings for settings in (self.settings, *self.grid)):
+        named = {name for settings in (self.settings, *self.grid) for name in settings}
+        if unknown := sorted(named - RunConfig.model_fields.keys()):
+            raise ValueError(f"there is no setting {unknown[0]}: choose among {', '.join(RunConfig.model_fields)}")
+        if listed := [name for name, value in self.settings.items() if isinstance(value, list)]:
+            raise ValueError(f"{listed[0]} has one value under [settings]: lists belong in a [[grid]]")
+        if "seed" in named:
             raise ValueError("give seeds at the top of the file, as in seeds = [1, 2, 3]")
         if varied := [name for name in _OF_THE_DATA if any(name in grid for grid in self.grid)]:
             raise ValueError(f"{varied[0]} belongs under [settings]: a sweep compares runs on the same data")
