@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from engine.data.spec import Box, DataSpec, Scaling, Sizes
-from engine.data.units import Projection
+from engine.data.units import Projection, to_own_units
 from engine.readers.reading import Reading
 
 MIN_EXAMPLES = 10
@@ -43,6 +43,15 @@ class Dataset:
     order: Tensor  # the rows of the training part, then of the validation part, then of the held-out part
     labels: Tensor | None = None
     weights: Tensor | None = None
+    clipped_cells: Tensor | None = None  # the flat positions of a table's values that lay outside the domain
+    clipped_values: Tensor | None = None  # and those values, in the table's own units
+
+    def as_given(self) -> Tensor:
+        """All rows in their own order: bytes of images, or points in their own units, with nothing clipped."""
+        values = to_own_units(self.spec, self.values)
+        if self.clipped_cells is None or self.clipped_values is None:
+            return values
+        return values.put(self.clipped_cells, self.clipped_values)
 
     @property
     def train(self) -> Part:
@@ -85,10 +94,12 @@ def split(reading: Reading, seed: int, sizes: Sizes | None = None, test_set: boo
     order = np.concatenate([random.permutation(pooled), pooled + random.permutation(n - pooled)])
 
     values = reading.values
+    clipped: tuple[Tensor, ...] = ()
     if reading.is_images:
         facts["domain"] = UNIT_BOX
     elif "domain" not in facts:
-        values, facts["scaling"], facts["domain"] = _standardise(reading, order[: sizes.train])
+        values, facts["scaling"], facts["domain"], cells = _standardise(reading, order[: sizes.train])
+        clipped = _tensor(cells), _tensor(reading.values.take(cells)).double()
     spec = DataSpec(
         name=reading.name,
         shape=values.shape[1:],
@@ -101,7 +112,7 @@ def split(reading: Reading, seed: int, sizes: Sizes | None = None, test_set: boo
     )
     stored = _tensor(values) if reading.is_images else Projection(spec.domain)(_tensor(values).float())
     labels, weights = (None if column is None else _tensor(column) for column in (reading.labels, reading.weights))
-    dataset = Dataset(spec, stored, _tensor(order), labels, weights)
+    dataset = Dataset(spec, stored, _tensor(order), labels, weights, *clipped)
     for name, part in ("training", dataset.train), ("validation", dataset.validation), ("held-out", dataset.held_out):
         if part.weights is not None and not part.weights.any():
             raise ValueError(f"every row of the {name} part has weight 0: too few rows have a weight to train on")
@@ -112,7 +123,8 @@ def _tensor(array: np.ndarray) -> Tensor:
     return torch.from_numpy(np.require(array, requirements=["C", "W"]))
 
 
-def _standardise(reading: Reading, train_rows: np.ndarray) -> tuple[np.ndarray, Scaling, Box]:
+def _standardise(reading: Reading, train_rows: np.ndarray) -> tuple[np.ndarray, Scaling, Box, np.ndarray]:
+    """The values in model units, the way there, their box, and the cells that were clipped to it."""
     train = reading.values[train_rows]
     low, high = train.min(axis=0), train.max(axis=0)
     if (low == high).all():
@@ -127,7 +139,8 @@ def _standardise(reading: Reading, train_rows: np.ndarray) -> tuple[np.ndarray, 
     offset = low + span * train.mean(axis=0)
     scale = np.where(low < high, span * train.std(axis=0), 1.0)
     values = reading.values.clip(low, high)
+    cells = np.flatnonzero(values != reading.values)
     values -= offset
     values /= scale
     box = Box(low=((low - offset) / scale).tolist(), high=((high - offset) / scale).tolist())
-    return values, Scaling(offset=offset.tolist(), scale=scale.tolist()), box
+    return values, Scaling(offset=offset.tolist(), scale=scale.tolist()), box, cells

@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 import torch
 
-from engine.data.units import to_own_units
 from engine.runs.history import read_examples
 from engine.runs.run import MAX_SAMPLE_VALUES, Run
 from engine.runs.status import read_status
@@ -29,11 +28,7 @@ def results(run: Run, what: Result, rows: Rows) -> Values:
         raise ValueError(f"{len(stored):,} reconstructions are too many for one file: take the validation rows")
     parts = []
     for batch in stored.split(_BATCH):
-        if run.data.is_images:
-            batch = batch / 255
-        elif rows == "all":
-            batch = to_own_units(run.data, batch)
-        codes = run.encode(batch)
+        codes = run.encode(batch / 255 if run.data.is_images else batch)
         parts.append(codes if what == "codes" else run.decode(codes))
     latent = tuple(f"z{number}" for number in range(1, run.config.latent_size + 1))
     return Values(torch.cat(parts).numpy(), latent if what == "codes" else run.data.columns)
@@ -43,4 +38,4 @@ def _all_rows(run: Run) -> torch.Tensor:
     # Whoever saw the held-out rows of an unfinished run could steer by them, and that would void its guarantee.
     if read_status(run.folder).state != "finished":
         raise ValueError("the run is not finished, so its held-out rows stay unseen: take the validation rows (--rows)")
-    return run.dataset.values
+    return run.dataset.as_given()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors.torch
 import torch
 
 from engine.bounds.stored import read_records
@@ -112,6 +113,14 @@ def test_a_bad_zip_is_refused_and_leaves_nothing(finished, tmp_path, change, cau
     with pytest.raises(ValueError, match=cause):
         unpack_run(zipped(contents(finished) | change), tmp_path / "run")
     assert not list(tmp_path.iterdir())
+
+
+def test_clipped_cells_outside_the_data_are_refused(finished, tmp_path):
+    files = contents(finished, with_data=True)
+    data = safetensors.torch.load(files["data.safetensors"])
+    data["clipped_cells"] += data["values"].numel()
+    with pytest.raises(ValueError, match="do not fit"):
+        unpack_run(zipped(files | {"data.safetensors": safetensors.torch.save(data)}), tmp_path / "run")
 
 
 @pytest.mark.parametrize("limit", ["RUN_BYTES", "PART_BYTES"])

@@ -20,7 +20,8 @@ def test_samples_have_the_table_s_units(finished, table, generator):
 def test_codes_are_those_of_the_file_s_rows(finished, table):
     run = load_run(finished)
     codes = results(run, "codes", "all")
-    np.testing.assert_allclose(codes.array, run.encode(table.to_numpy()), atol=0.1)
+    np.testing.assert_allclose(codes.array, run.encode(table.to_numpy()), atol=1e-4)
+    assert len(run.dataset.clipped_cells)  # so some rows lie beyond the training part's range
     assert codes.columns[0] == "z1"
 
 
