@@ -1,5 +1,7 @@
 """The entry point: gathers the commands, and reports a user's mistake on one line."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 import sys
@@ -23,6 +25,7 @@ for name in (found.name for found in pkgutil.iter_modules(commands.__path__)):
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # spares the exit a walk over all of PyTorch's objects
     try:
         sys.exit(cli(sys.argv[1:] or ["--help"], standalone_mode=False))
     except typer.TyperException as error:

@@ -10,13 +10,12 @@ from engine.bounds.stored import GUARANTEE, PREVIEWS, read_records
 from engine.readers import limits
 from engine.readers.archives import members, open_zip
 from engine.readers.arrays import load_arrays
-from engine.runs import files, load_run
+from engine.runs import files
 from engine.runs.control import read_changes
 from engine.runs.folders import new_run_folder
 from engine.runs.history import read_examples, read_metrics, read_snapshot, snapshot_steps
 from engine.runs.record import read_record, write_record
 from engine.runs.status import read_status
-from engine.runs.weights import read_tensors
 
 RUN_BYTES = limits.Limit(4 * limits.GB, "bytes when unpacked")
 PART_BYTES = limits.Limit(limits.GB // 4, "bytes in one part of a run's history")
@@ -78,6 +77,9 @@ def _parts(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
 
 def _check(folder: Path) -> None:
     """Reads everything that a page will read."""
+    from engine.runs import load_run  # with torch, which packing does without
+    from engine.runs.weights import read_tensors
+
     limits.COLUMNS.check(read_record(folder).data.features)
     for path in folder.rglob("*.npz"):
         with files.reading(path), open_zip(path, PART_BYTES):
@@ -94,6 +96,9 @@ def _check(folder: Path) -> None:
         fits &= snapshot.codes.shape == (len(examples), run.config.latent_size)
         fits &= snapshot.samples.shape[1:] == snapshot.reconstructions.shape[1:] == run.data.shape
     if (folder / files.DATA).exists():
-        fits &= run.dataset.values.shape == (sum(dict(run.data.sizes).values()), *run.data.shape)
+        try:
+            fits &= run.dataset.as_given().shape == (sum(dict(run.data.sizes).values()), *run.data.shape)
+        except (IndexError, RuntimeError):
+            fits = False
     if not fits:
         raise ValueError("the run is damaged: its examples, snapshots or data do not fit its network")

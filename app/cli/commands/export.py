@@ -26,18 +26,20 @@ def export(
         raise ValueError("write a .zip or an .html, or else say --what codes or --what reconstructions")
     (values if what else files).check_destination(out, force)
 
-    from app.report import html_report
-    from engine.export.archive import pack_run
-    from engine.export.results import results
-    from engine.runs import load_run
-
     if what:
+        from engine.export.results import results
+        from engine.runs import load_run
+
         found = results(load_run(run), what, rows)
         values.write_values(out, found.array, found.columns, force)
-    else:
+    elif suffix == ".zip":
+        from engine.export.archive import pack_run
+
         with files.new_file(out, force) as file:
-            if suffix == ".zip":
-                pack_run(run, file, with_data)
-            else:
-                file.write(html_report(run).encode())
+            pack_run(run, file, with_data)
+    else:
+        from app.report import html_report
+
+        with files.new_file(out, force) as file:
+            file.write(html_report(run).encode())
     print(f"Wrote {out}.")

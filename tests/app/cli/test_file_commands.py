@@ -78,7 +78,7 @@ def test_a_table_is_trained_on_exported_and_sampled_elsewhere(output_of):
     ("code", "unwanted"),
     [
         ("import engine.discrepancy", {"streamlit", "umap"}),
-        ("import engine.readers.pairs", {"torch"}),
+        ("import engine.readers.pairs, engine.export.archive, app.report", {"torch"}),
         ("from app.cli.main import cli; cli(['--help'], standalone_mode=False)", {"torch", "pandas", "streamlit"}),
     ],
 )
