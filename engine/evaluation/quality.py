@@ -80,7 +80,7 @@ def _by_transport(samples: Tensor, part: Part, train: Part) -> Quality:
 
 
 def _digests(*arrays: Tensor | np.ndarray) -> tuple[bytes, ...]:
-    return tuple(sha256(np.ascontiguousarray(array)).digest() for array in arrays)
+    return tuple(sha256(np.ascontiguousarray(array).data).digest() for array in arrays)
 
 
 @cached(LRUCache(32), key=_digests, lock=Lock())

@@ -93,7 +93,7 @@ def _words(column: Column) -> np.ndarray:
     if column.plain is not None:
         return np.zeros(len(column.cells), bool)
     words = np.isnan(column.numbers())
-    words[words] = ~missing_cells(column.cells.filter(words))
+    words[words] = ~missing_cells(pc.filter(column.cells, words))
     return words
 
 
