@@ -5,6 +5,8 @@ import gc
 import importlib
 import pkgutil
 import sys
+from importlib import metadata
+from typing import Annotated
 
 import typer
 
@@ -14,8 +16,16 @@ from engine.errors import explain
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"SliceScope {metadata.version('slicescope')}")
+        raise typer.Exit
+
+
 @cli.callback()
-def slicescope() -> None:
+def slicescope(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
     """Sliced fused Gromov-Wasserstein discrepancies, their autoencoders, and PAC-Bayes bounds."""
 
 

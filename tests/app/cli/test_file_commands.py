@@ -1,6 +1,8 @@
 import json
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -20,6 +22,11 @@ def output_of(slicescope):
         return out
 
     return run
+
+
+def test_the_version_is_the_project_s(output_of):
+    project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text())["project"]
+    assert output_of("--version") == f"SliceScope {project['version']}\n"
 
 
 def test_compare_gives_one_answer_for_a_clean_and_a_messy_file(output_of):
