@@ -11,7 +11,7 @@ from app.figures import style
 from app.figures.bounds.bars import terms_figure
 from app.figures.latent import map_figure
 from app.figures.training import loss_figure, with_marks
-from app.figures.values import Group, values_figure
+from app.figures.values import Group, side_by_side, values_figure
 from engine.bounds import Report, wording
 from engine.bounds.stored import read_records
 from engine.config import RunConfig
@@ -76,11 +76,8 @@ def _pictures(folder: Path, record: RunRecord) -> Iterator[Picture]:
     yield _picture(
         "Samples", values_figure(spec, samples, _ACROSS, examples.values), f"Points of the prior, decoded.{shown}"
     )
-    count = min(len(snapshot.reconstructions), 3 * _ACROSS if spec.is_images else len(examples.values))
-    both = [
-        Group("data", examples.values[:count], style.DATA),
-        Group("rebuilt", snapshot.reconstructions[:count], style.GENERATED),
-    ]
+    rebuilt = snapshot.reconstructions[: 3 * _ACROSS if spec.is_images else None]
+    both = side_by_side(examples.values, rebuilt, _ACROSS if spec.is_images else len(rebuilt))
     yield _picture(
         "Reconstructions", values_figure(spec, both, _ACROSS), f"Validation data, which training never saw.{shown}"
     )

@@ -14,8 +14,9 @@ from engine.explore.scene import Scene
 from engine.randomness import stream
 
 STEPS = 30
-DIRECTIONS, LEAST_A_COMPONENT = 800, 16
-"""At each step. With fewer, noise shortens a component's strides until it stalls on a slope."""
+DIRECTIONS_A_COMPONENT = 16
+LEAST_ON_HILLS = 800
+"""Directions a step where the hills are drawn. With fewer, noise stalls a component on a slope for all to see."""
 HEIGHT_DIRECTIONS = 1000
 """For all components together, where heights must be sampled."""
 
@@ -44,7 +45,7 @@ class Climb:
 def climb(scene: Scene, beta: float = 0.1, kappa: float = 10.0, family: str = "vmf", n_components: int = 5) -> Climb:
     # Short first steps keep a component on the peak where it starts, which is what there is to see.
     ascent = Ascent(STEPS, stride={2: 0.012, 3: 0.04}.get(scene.dimension, 0.2))
-    count = max(DIRECTIONS, LEAST_A_COMPONENT * n_components)
+    count = max(DIRECTIONS_A_COMPONENT * n_components, LEAST_ON_HILLS if has_grid(scene) else 0)
     climbed = estimate(scene, beta, family, kappa, n_components, count, ascent)
     assert climbed.path is not None
     path, terrain = climbed.path.numpy(), None

@@ -81,14 +81,15 @@ def mark_diameter(layout: dict[str, Any], diameter: float | None, along: str, ac
         return
     references = {f"{at}ref": along, f"{over}ref": f"{across} domain"}
     ends = {f"{at}0": diameter, f"{at}1": diameter, f"{over}0": 0, f"{over}1": 1}
-    line = {"type": "line", **references, **ends, "line": {"color": VACUOUS, "width": 2, "dash": "dash"}}
+    # On a strip of paper, as its red would be lost on the Lipschitz term.
+    looks = {"color": style.PAPER, "width": 3}, {"color": VACUOUS, "width": 2, "dash": "dash"}
     anchors = (
         {"xanchor": "left", "yanchor": "top", "xshift": 2}
         if at == "x"
         else {"xanchor": "right", "yanchor": "bottom", "yshift": 2}
     )
     label = {"text": f"Δ = {diameter:.3g}: vacuous beyond", "font": {"color": VACUOUS}, "showarrow": False}
-    layout.setdefault("shapes", []).append(line)
+    layout.setdefault("shapes", []).extend({"type": "line", **references, **ends, "line": line} for line in looks)
     layout.setdefault("annotations", []).append(
         label | references | anchors | {at: place, over: 1, "bgcolor": style.PAPER}
     )

@@ -114,7 +114,7 @@ def _by_cosine(land: Landscape) -> Figure:
     name = SINGLE_NAMES[land.family]
     traces = [
         points(
-            "uniform directions",
+            "uniform",
             np.column_stack([land.cosines, land.costs]),
             marker={"color": style.MUTED, "size": 5, "opacity": 0.6},
         ),
