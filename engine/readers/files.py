@@ -10,7 +10,7 @@ import numpy as np
 from engine.readers import arrays, images, limits
 from engine.readers.archives import members, open_zip
 from engine.readers.delimited import read_delimited
-from engine.readers.labels import column_classes, describe_classes
+from engine.readers.labels import column_classes
 from engine.readers.names import quote
 from engine.readers.parquet import read_parquet
 from engine.readers.points import read_points
@@ -104,6 +104,6 @@ def _open_arrays(path: Path, selection: Selection) -> Table | Reading:
     if not selection.label:
         return reading
     column = Table(arrays.side_columns(loaded, main), np.arange(0)).column(selection.label)
-    labels, names = column_classes(column)
-    note = f"The label is {quote(column.name)}: {describe_classes(names)}."
-    return replace(reading, labels=labels, label_names=names, notes=(*reading.notes, note))
+    found = column_classes(column)
+    note = f"The label is {quote(column.name)}: {found.description}."
+    return replace(reading, labels=found.labels, label_names=found.names, notes=(*reading.notes, note))

@@ -12,7 +12,7 @@ from PIL import Image
 
 from engine.readers import celeba, limits
 from engine.readers.folders import Folder, open_folder
-from engine.readers.labels import classes, describe_classes
+from engine.readers.labels import classes
 from engine.readers.names import listing, quote
 from engine.readers.pixels import open_image, side_for, square
 from engine.readers.reading import Reading
@@ -47,10 +47,11 @@ def read_images(path: Path, selection: Selection) -> Reading:
 
         values, notes = _stack(load, len(names), side)
 
-    labels, label_names = classes(spellings, np.arange(len(names))) if spellings else (None, ())
-    if spellings:
+    found = classes(spellings, np.arange(len(names))) if spellings else None
+    labels, label_names = (found.labels, found.names) if found else (None, ())
+    if found:
         source = "CelebA's attribute" if faces else "the sub-folder"
-        notes.append(f"The label is {source}: {describe_classes(label_names)}.")
+        notes.append(f"The label is {source}: {found.description}.")
     if others := sorted(map(str, set(folder.files) - set(names))):
         notes.append(f"Not read as images: {listing(others, most=5)}.")
     return Reading(path.name, values, labels=labels, label_names=label_names, notes=tuple(notes))

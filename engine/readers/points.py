@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from engine.readers.decimals import decimal_mark, finite_numbers
-from engine.readers.labels import NO_LABEL, column_classes, describe_classes
+from engine.readers.labels import NO_LABEL, column_classes
 from engine.readers.names import listing, quote
 from engine.readers.reading import Reading
 from engine.readers.roles import Roles, assign_roles
@@ -31,18 +31,17 @@ def read_points(name: str, table: Table, selection: Selection) -> Reading:
     mark = selection.decimal or decimal_mark(table, [*roles.coordinates, *filter(None, [roles.weight])])
     values = _side_by_side([finite_numbers(table, column, mark) for column in roles.coordinates])
     weights = _weights(table, roles.weight, mark) if roles.weight else None
-    labels, label_names = column_classes(roles.label) if roles.label else (None, ())
+    found = column_classes(roles.label) if roles.label else None
+    labels, label_names = (found.labels, found.names) if found else (None, ())
     columns = tuple(column.name for column in roles.coordinates)
 
     notes = [f"Read {len(values):,} rows of {len(columns):,} columns: {listing(columns, most=6)}.", *table.notes]
     if mark == ",":
         notes.append("The decimal mark is the comma.")
-    if roles.label and labels is not None:
-        notes.append(
-            f"The label is {quote(roles.label.name)}, which is no coordinate: {describe_classes(label_names)}."
-        )
+    if roles.label and found:
+        notes.append(f"The label is {quote(roles.label.name)}, which is no coordinate: {found.description}.")
         if NO_LABEL in label_names:
-            position = int(np.argmax(labels == label_names.index(NO_LABEL)))
+            position = int(np.argmax(found.labels == label_names.index(NO_LABEL)))
             notes.append(f"The label is missing, first in {table.place(roles.label, position)}.")
     if roles.weight:
         notes.append(f"The weight is {quote(roles.weight.name)}.")

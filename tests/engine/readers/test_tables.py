@@ -152,6 +152,20 @@ def test_a_numbered_class_is_a_label_unless_the_user_says_otherwise(read):
     assert (read(text, label="").values.shape, read(text, label="").labels) == ((150, 5), None)
 
 
+@pytest.mark.parametrize(
+    ("spellings", "classes"),
+    [
+        (["SETOSA", "setosa", "Setosa", "setosa", "Other"], ["setosa"] * 4 + ["Other"]),
+        (["a", "A", "a", "b"], ["a", "A", "a", "b"]),
+        (["AABB", "AaBb", "aabb"], ["AABB", "AaBb", "aabb"]),
+    ],
+)
+def test_a_word_is_one_class_in_any_case_and_a_code_is_not(read, spellings, classes):
+    reading = read("x,kind\n" + "".join(f"1.5,{name}\n" for name in spellings), label="kind")
+    assert [reading.label_names[label] for label in reading.labels] == classes
+    assert ("also spelt 'SETOSA', 'Setosa'" in " ".join(reading.notes)) == (spellings != classes)
+
+
 def test_odd_labels_are_pointed_out(read):
     notes = " ".join(read("x,kind\n1,Café\n2,Cafe\u0301\n3,café.\n4,\n", label="kind").notes)
     assert "3 classes" in notes and "both 'Café', 'café.'" in notes and "row 5, column 'kind'" in notes
