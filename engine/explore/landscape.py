@@ -21,7 +21,7 @@ SINGLE_NAMES = {"vmf": "ssfg", "ps": "pssfg"}
 MIXTURE_NAMES = {"vmf": "mssfg", "ps": "mpssfg"}
 
 # A figure needs dozens of maxima. A smoothed peak is so flat that a longer search gains less than their error bars.
-QUICK_SEARCH = Search(starts=4, tolerance=0.1, max_steps=4)
+QUICK_SEARCH = Search(starts=4, tolerance=0.1, max_steps=7)
 MANY_DIRECTIONS = 1000
 
 

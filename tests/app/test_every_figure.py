@@ -69,3 +69,12 @@ def test_each_figure_is_reproduced_by_its_python(name, query):
 
 def test_a_wrong_number_would_be_found():
     assert missing(np.array([1.00001, 2.001, 9.0]), np.array([2.0, np.nan, 1.0])).tolist() == [2.001, 9.0]
+
+
+@pytest.mark.parametrize(
+    ("query", "idle"),
+    [({"view": "rates", "sliced": "sfg"}, "kappa"), ({"view": "kappa", "mixtures": 0}, "k"), ({"d": 3}, "x_pose")],
+)
+def test_a_control_without_effect_is_not_shown(query, idle):
+    assert idle in show_page("discrepancy", {"view": query.get("view", "directions")}).controls
+    assert idle not in show_page("discrepancy", query).controls

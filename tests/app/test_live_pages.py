@@ -75,6 +75,16 @@ def test_a_key_without_a_name_in_the_url_is_passed_over():
     assert show_page("latent", {"method": "pca", "": "1"}).charts
 
 
+def test_a_published_run_is_not_said_to_have_come_with_the_app():
+    owner = workspace_of(OWNER)
+    train(folder := owner.create(RunConfig(model="vae", width=8, steps=1, guarantee=False)))
+    owner.publish(folder)
+    with mock.patch.object(latent, "link") as link:
+        for run in (folder.name, "digits-s-drae"):
+            show_page("latent", {"run": run, "method": "pca"}, caller="a" * 32)
+    assert ["came with the app" in call.args[1] for call in link.call_args_list] == [False, True]
+
+
 def test_a_waiting_run_shows_its_place():
     folder = workspace_of(OWNER).create(RunConfig(width=8))
     with mock.patch.object(RunQueue, "place", return_value=3), mock.patch("streamlit.markdown") as markdown:
