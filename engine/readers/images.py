@@ -47,11 +47,11 @@ def read_images(path: Path, selection: Selection) -> Reading:
 
         values, notes = _stack(load, len(names), side)
 
-    found = classes(spellings, np.arange(len(names))) if spellings else None
-    labels, label_names = (found.labels, found.names) if found else (None, ())
-    if found:
+    kinds = classes(spellings, np.arange(len(names))) if spellings else None
+    labels, label_names = (kinds.labels, kinds.names) if kinds else (None, ())
+    if kinds:
         source = "CelebA's attribute" if faces else "the sub-folder"
-        notes.append(f"The label is {source}: {found.description}.")
+        notes.append(f"The label is {source}: {kinds.description}.")
     if others := sorted(map(str, set(folder.files) - set(names))):
         notes.append(f"Not read as images: {listing(others, most=5)}.")
     return Reading(path.name, values, labels=labels, label_names=label_names, notes=tuple(notes))
