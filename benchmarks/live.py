@@ -40,7 +40,7 @@ def training_seconds(folder: Path) -> float:
 
 
 def main(app: App) -> None:
-    wait_for_umap(app.open("latent"))  # so that its compiling is over
+    wait_for_umap(app.open("latent?seed=1"))  # so that its compiling is over
     training_seconds(start(app.open("train?run=new&steps=2000&snapshots=2")))  # and the spare worker's start
     loads, first_pictures, watched, unwatched = [], [], [], []
     for _ in range(ROUNDS):

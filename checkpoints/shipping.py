@@ -11,6 +11,7 @@ import torch
 from engine.bounds.recording import record_guarantee
 from engine.bounds.stored import GUARANTEE
 from engine.gallery import GALLERY
+from engine.latent.layout import store_umap
 from engine.runs import files, history, load_run
 from engine.runs.record import read_record, write_record
 from engine.runs.weights import read_tensors, write_tensors
@@ -34,6 +35,7 @@ def ship_run(source: Path, run_id: str, name: str, snapshots: int) -> None:
         if (weights := folder / files.WEIGHTS).stat().st_size > _HALVED_FROM:
             write_tensors(weights, {key: _halved(tensor) for key, tensor in read_tensors(weights).items()})
             (folder / GUARANTEE).unlink(missing_ok=True)
+        store_umap(folder)
         run = load_run(folder)
         record_guarantee(folder, run.model, run.dataset, step=run.step, epoch=record.epoch_at(run.step))
         (folder / OUTCOME).write_text(measure_outcome(run).model_dump_json() + "\n")

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from sklearn.manifold import trustworthiness
 
 from benchmarks.results import tables
 from checkpoints.__main__ import OF_THE_TABLE, RUNS
@@ -15,8 +16,10 @@ from engine.data.dataset import Dataset
 from engine.data.spec import Sizes
 from engine.evaluation.quality import running_frechet
 from engine.gallery import GALLERY
+from engine.latent.layout import Projection, stored_layout
 from engine.runs import files, load_run
 from engine.runs.history import read_examples, read_metrics, read_snapshot
+from engine.runs.status import read_status
 from engine.sweeps.chosen import outcome_of
 from engine.sweeps.listing import SHIPPED, shipped_sweeps
 from engine.sweeps.outcomes import measure_outcome
@@ -31,6 +34,16 @@ def test_the_gallery_is_what_its_command_builds_and_holds_no_optimiser_state():
     assert {path.parent.name for path in GALLERY.glob(f"*/{files.RECORD}")} == {*OFFLINE, *ON_MNIST}
     assert not [*GALLERY.rglob(files.CHECKPOINT), *GALLERY.rglob(".*")]
     assert sum(path.stat().st_size for path in GALLERY.rglob("*")) < 20e6
+
+
+@pytest.mark.parametrize("name", [*OFFLINE, *ON_MNIST])
+def test_the_stored_umap_keeps_the_neighbours_of_the_stored_codes(name):
+    snapshot = read_snapshot(GALLERY / name, read_status(GALLERY / name).step)
+    layout = stored_layout(GALLERY / name, snapshot.step, Projection())
+    assert (layout.n_codes, len(layout.prior)) == (len(snapshot.codes), len(snapshot.prior_samples))
+    assert trustworthiness(snapshot.codes, layout.codes) > 0.85  # an unrelated layout scores 0.5
+    assert not stored_layout(GALLERY / name, 0, Projection())
+    assert not stored_layout(GALLERY / name, snapshot.step, Projection(seed=1))
 
 
 @pytest.mark.parametrize("name", OFFLINE)

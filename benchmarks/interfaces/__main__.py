@@ -61,7 +61,7 @@ if __name__ == "__main__":
         inputs = [make_input(Path(home), 240, 6, 100), make_input(Path(home), 40_000, 24, 10_000)]
         with running_server(SLICESCOPE_WARM="1") as url, running_chromium() as browser:
             page = Page(browser, url)
-            wait_for_umap(page.app.open("latent"))  # so that the server's warming up is over
+            wait_for_umap(page.app.open("latent?seed=1"))  # so that the server's warming up is over
             interfaces = [Library(), Command(), page, Api(url)]
             header = ["feature", "library", "command line", "page", "API"]
             print_table(header, rows(interfaces, inputs, sys.argv[1:] or ["start", *FEATURES]))

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from engine.home import home
 from engine.jobs.child import Child, Parent
-from engine.latent.layout import Frame, Layout, Projection, fit_umap, frames_to, lay_out
+from engine.latent.layout import Frame, Layout, Projection, fit_umap, frames_to, lay_out, stored_layout
 
 _KEPT = 512
 _NICENESS = 10
@@ -43,6 +43,8 @@ class BackgroundUmap:
         """
         key = (folder, frames_to(folder, step), projection)
         with self._changed:
+            if key not in self._done and (stored := stored_layout(folder, step, projection)):
+                self._done[key] = stored
             if key not in self._done:
                 self._ask(key if self.is_compiled else None)
                 self._changed.wait_for(lambda: not self._busy, patience if self.is_compiled else 0)

@@ -16,7 +16,7 @@ import numpy as np
 from cachetools.func import lru_cache
 from scipy.linalg import orthogonal_procrustes
 
-from engine.runs.files import reading
+from engine.runs import files
 from engine.runs.history import read_snapshot, snapshot_path, snapshot_steps
 from engine.runs.record import read_record
 
@@ -71,7 +71,23 @@ Frame = tuple[int, int]
 def lay_out(folder: str | os.PathLike[str], step: int, projection: Projection) -> Layout:
     """The layout of a run's snapshot. The first UMAP on a machine compiles for about a minute."""
     folder = Path(folder).absolute()
-    return _lay_out(folder, frames_to(folder, step), projection)
+    return stored_layout(folder, step, projection) or _lay_out(folder, frames_to(folder, step), projection)
+
+
+def store_umap(folder: Path) -> None:
+    """Keeps the default layout of a finished run's last snapshot with the run, so that showing it needs no UMAP."""
+    step = snapshot_steps(folder)[-1]
+    layout = _lay_out(folder.absolute(), frames_to(folder, step), Projection())
+    files.write_arrays(folder / files.UMAP, {"step": np.array(step), "codes": layout.codes, "prior": layout.prior})
+
+
+def stored_layout(folder: Path, step: int, projection: Projection) -> Layout | None:
+    if projection != Projection() or not (folder / files.UMAP).exists():
+        return None
+    with files.reading(folder / files.UMAP) as path:
+        stored = files.read_arrays(path)
+        points = np.concatenate([stored["codes"], stored["prior"]])
+        return Layout(step, projection, points, len(stored["codes"])) if stored["step"] == step else None
 
 
 def frames_to(folder: Path, step: int) -> tuple[Frame, ...]:
@@ -81,7 +97,7 @@ def frames_to(folder: Path, step: int) -> tuple[Frame, ...]:
         raise ValueError(f"the run has no snapshot at step {step}")
     starts = (total * (index / _KEY_FRAMES) ** 2 for index in range(_KEY_FRAMES))
     chain = sorted({steps[bisect.bisect_left(steps, start)] for start in starts if start <= step} | {step})
-    with reading(snapshot_path(folder, step)):
+    with files.reading(snapshot_path(folder, step)):
         return tuple((frame, snapshot_path(folder, frame).stat().st_mtime_ns) for frame in chain)
 
 

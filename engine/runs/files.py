@@ -25,6 +25,7 @@ CHECKPOINT = "checkpoint.safetensors"
 DATA = "data.safetensors"
 EXAMPLES = "examples.npz"
 SNAPSHOTS = "snapshots"
+UMAP = "umap.npz"
 # Names that start with a dot are locks and drafts: a copy of a run does without them.
 DRAFTS = ".*.draft"
 

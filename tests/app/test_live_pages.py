@@ -63,9 +63,13 @@ def test_every_view_draws_and_users_text_stays_text(make, tmp_path):
         assert not any(str(tmp_path) in code for code in shown.texts("code"))
 
 
-def test_on_a_fresh_install_both_pages_open_on_a_picture_and_pca_stands_in_under_its_own_name():
+def test_on_a_fresh_install_both_pages_open_on_a_picture():
     assert [chart["title"] for chart in show_page("train", {}).charts] == ["The data: Digits"]
-    drawn = show_page("latent", {}).charts[0]
+    assert show_page("latent", {}).charts[0]["title"].startswith("UMAP of step")
+
+
+def test_pca_stands_in_for_a_layout_that_is_not_ready_under_its_own_name():
+    drawn = show_page("latent", {"run": "circle-vae", "seed": 1}).charts[0]
     assert drawn["title"].startswith("PCA of step")
     assert "UMAP is getting ready" in drawn["title"]
     assert drawn["figure"]["layout"]["xaxis"]["title"]["text"].startswith("PCA")
