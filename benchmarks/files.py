@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from benchmarks.timing import duration, print_table
+from benchmarks.timing import duration, print_table, race, ratio
 
 COLUMNS, WARM_UP_ROWS = 30, 100
 Job = Callable[[Path], object]
@@ -101,6 +101,14 @@ def row(title: str, job: Job, name: str, rows: int) -> list[str]:
     ]
 
 
+def against_pandas(rows: int, separator: str, decimal: str) -> list[str]:
+    table = pd.DataFrame(np.random.default_rng(0).standard_normal((rows, COLUMNS)).round(5)).add_prefix("v")
+    with tempfile.TemporaryDirectory() as folder:
+        table.to_csv(path := Path(folder, "a.csv"), sep=separator, decimal=decimal, index=False)
+        times = race({"ours": lambda: read(path), "pandas": lambda: pd.read_csv(path, sep=separator, decimal=decimal)})
+    return [f"1{decimal}5", duration(times["ours"]), ratio(times["ours"], times["pandas"])]
+
+
 CASES = [
     ("read CSV", read, "a.csv", 20_000),
     ("read xlsx", read, "a.xlsx", 2_000),
@@ -117,3 +125,5 @@ if __name__ == "__main__":
         print(f"{seconds:.0f} s and {megabytes:,.0f} MB; the pixels are {200_000 * 3 * 64 * 64 / 1e6:,.0f} MB as bytes")
     else:
         print_table(["job", "rows", "processor time", "added memory"], (row(*case) for case in CASES))
+        header = ["200,000 rows of numbers like", "read CSV", "as a multiple of pandas, which is told the format"]
+        print_table(header, (against_pandas(200_000, *marks) for marks in (",.", ";,")))

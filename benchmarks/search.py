@@ -9,16 +9,17 @@ import torch
 from torch import Tensor
 
 from benchmarks.timing import print_table
+from engine.comparison.compare import SHORTER_SEARCH
 from engine.discrepancy import PowerSpherical, Search, VonMisesFisher, max_sfg, pssfg, sfg, slice_costs, ssfg
 
 FAMILIES = {ssfg: VonMisesFisher, pssfg: PowerSpherical}
 SETTINGS = [(max_sfg, math.inf), (ssfg, 3), (ssfg, 10), (ssfg, 100), (pssfg, 10)]
 
 
-def hard_clouds(seed: int, d: int) -> tuple[Tensor, Tensor, float, torch.Generator]:
+def hard_clouds(seed: int, d: int, n: int | None = None) -> tuple[Tensor, Tensor, float, torch.Generator]:
     """x, y, β and a generator. Few points, clusters, heavy tails and unequal scales all give f several peaks."""
     generator = torch.Generator().manual_seed(seed)
-    n = (12, 60, 150)[seed % 3]
+    n = n or (12, 60, 150)[seed % 3]
 
     def normal(*shape: int) -> Tensor:
         return torch.randn(*shape, generator=generator)
@@ -55,10 +56,12 @@ def share_of_grid_maximum(discrepancy, kappa: float, d: int, seed: int) -> float
     return float(means[0] / means.max())
 
 
-def share_of_long_search(discrepancy, kappa: float, d: int, seed: int) -> float:
-    x, y, beta, generator = hard_clouds(seed, d)
+def share_of_long_search(
+    discrepancy, kappa: float, d: int, seed: int, search: Search | None = None, n: int | None = None
+) -> float:
+    x, y, beta, generator = hard_clouds(seed, d, n)
     options = {"beta": beta, "generator": generator} | ({} if discrepancy is max_sfg else {"kappa": kappa})
-    found = torch.cat([discrepancy(x, y, search=search, **options).locations for search in (None, Search(96, 5e-4))])
+    found = torch.cat([discrepancy(x, y, search=each, **options).locations for each in (search, Search(96, 5e-4))])
     found = (found * (found @ found[0]).sign()[:, None]).split(1)
     if discrepancy is not max_sfg:
         found = [FAMILIES[discrepancy](loc[0], kappa).sample((20_000,), generator.manual_seed(0)) for loc in found]
@@ -70,6 +73,15 @@ def row(d: int) -> list[str]:
     share, seeds = (share_of_grid_maximum, range(1000, 1060)) if d <= 3 else (share_of_long_search, range(1000, 1020))
     shares = (torch.tensor([share(discrepancy, kappa, d, seed) for seed in seeds]) for discrepancy, kappa in SETTINGS)
     return [str(d), str(len(seeds)), *(f"{each.min():.1%} / {each.mean():.1%}" for each in shares)]
+
+
+def shorter_row(d: int) -> list[str]:
+    """The search that `compare` gives large clouds."""
+    shares = (
+        torch.tensor([share_of_long_search(each, 10, d, seed, SHORTER_SEARCH, n=1200) for seed in range(1000, 1020)])
+        for each in FAMILIES
+    )
+    return [str(d), *(f"{each.min():.1%} / {each.mean():.1%}" for each in shares)]
 
 
 def million_points(d: int) -> list[str]:
@@ -86,3 +98,4 @@ if __name__ == "__main__":
     print_table(["d", "a million points, 1,000 directions", "memory beyond the data"], map(million_points, (64, 256)))
     names = [each.__name__ + (f", κ = {kappa}" if kappa < math.inf else "") for each, kappa in SETTINGS]
     print_table(["d", "pairs of clouds", *names], map(row, (2, 3, 8, 64)))
+    print_table(["d, with the shorter search", "ssfg", "pssfg"], map(shorter_row, (8, 32)))

@@ -10,7 +10,7 @@ os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"  # gradio_client reads it at it
 
 from benchmarks.interfaces.api import Api
 from benchmarks.interfaces.command import Command
-from benchmarks.interfaces.inputs import Input, make_input
+from benchmarks.interfaces.inputs import ROUNDS, Input, make_input
 from benchmarks.interfaces.library import Library
 from benchmarks.interfaces.page import Page
 from benchmarks.timing import duration, print_table
@@ -18,7 +18,6 @@ from engine.latent.background import numba_cache
 from tests.browser.driver import running_chromium, running_server
 from tests.browser.live import wait_for_umap
 
-ROUNDS = 3
 FEATURES = [
     "directions",
     "compare",
@@ -35,7 +34,7 @@ FEATURES = [
 
 
 def median(feature: Callable[[Input, Path, int], float], given: Input) -> str:
-    """Each round has a seed and a folder of its own, so that it finds no earlier answer."""
+    """Each round has a seed, a run and a folder of its own, so that it finds no earlier answer."""
     times = []
     for seed in range(ROUNDS):
         with tempfile.TemporaryDirectory() as out:

@@ -35,10 +35,12 @@ class Api:
         return self._call("compare_files", first=handle_file(given.first), second=handle_file(given.second), seed=seed)
 
     def bounds(self, given: Input, out: Path, seed: int) -> float:
-        return self._call("bounds", run=given.run.name)
+        return self._call("bounds", run=given.runs[seed].name)
 
     def sample(self, given: Input, out: Path, seed: int) -> float:
-        return self._call("sample", run=given.run.name, n=min(given.count, MOST_ROWS))
+        return self._call("sample", run=given.runs[seed].name, n=min(given.count, MOST_ROWS))
 
     def codes(self, given: Input, out: Path, seed: int) -> float:
-        return self._call("reconstruct", run=given.run.name, x=read_file(given.first).values[:MOST_ROWS].tolist())
+        return self._call(
+            "reconstruct", run=given.runs[seed].name, x=read_file(given.first).values[:MOST_ROWS].tolist()
+        )

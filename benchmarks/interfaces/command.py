@@ -24,22 +24,22 @@ class Command:
         return slicescope("train", "--data", given.first, "--steps", STEPS, "--out", out)
 
     def evaluate(self, given: Input, out: Path, seed: int) -> float:
-        return slicescope("evaluate", given.run)
+        return slicescope("evaluate", given.runs[seed])
 
     def bounds(self, given: Input, out: Path, seed: int) -> float:
-        return slicescope("bounds", given.run)
+        return slicescope("bounds", given.runs[seed])
 
     def sample(self, given: Input, out: Path, seed: int) -> float:
-        return slicescope("sample", given.run, "-n", given.count, "--out", out / "samples.csv")
+        return slicescope("sample", given.runs[seed], "-n", given.count, "--out", out / "samples.csv")
 
     def codes(self, given: Input, out: Path, seed: int) -> float:
-        return slicescope("export", given.run, "--what", "codes", "--out", out / "codes.csv")
+        return slicescope("export", given.runs[seed], "--what", "codes", "--out", out / "codes.csv")
 
     def report(self, given: Input, out: Path, seed: int) -> float:
-        return slicescope("export", given.run, "--out", out / "report.html")
+        return slicescope("export", given.runs[seed], "--out", out / "report.html")
 
     def zip(self, given: Input, out: Path, seed: int) -> float:
-        return slicescope("export", given.run, "--out", out / "run.zip")
+        return slicescope("export", given.runs[seed], "--out", out / "run.zip")
 
     def sweep(self, given: Input, out: Path, seed: int) -> float:
         return slicescope("sweep", given.sweep, "--out", out)

@@ -1,4 +1,4 @@
-"""The two sizes of input, as files, with a finished run of each."""
+"""The two sizes of input, as files, with finished runs of each."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,14 +12,15 @@ from engine.runs import create_run
 from engine.runs.folders import fresh_folder, own_runs
 from engine.training.trainer import train
 
-STEPS = 500
+STEPS, ROUNDS = 500, 3
 
 
 @dataclass(frozen=True)
 class Input:
     first: Path
     second: Path
-    run: Path
+    runs: tuple[Path, ...]
+    """One for each round, each with a split of its own."""
     sweep: Path
     count: int
     """Of samples or directions to ask for."""
@@ -36,11 +37,12 @@ def make_input(folder: Path, rows: int, columns: int, count: int) -> Input:
         pd.DataFrame(values.round(5)).add_prefix("v").to_csv(path, index=False)
     settings = f'data = "{first.name}"\nsteps = {STEPS}'
     sweep.write_text(f'seeds = [1, 2]\n[settings]\n{settings}\n[[grid]]\nmodel = ["vae", "s-drae"]\n')
-    return Input(first, second, trained(first), sweep, count)
+    return Input(first, second, tuple(trained(first, seed) for seed in range(ROUNDS)), sweep, count)
 
 
-def trained(table: Path) -> Path:
-    dataset, folder = load_dataset(str(table)), fresh_folder(own_runs())
-    create_run(folder, RunConfig.for_shape(dataset.spec.shape, data=str(table), steps=STEPS), dataset=dataset)
+def trained(table: Path, seed: int) -> Path:
+    dataset, folder = load_dataset(str(table), seed=seed), fresh_folder(own_runs())
+    config = RunConfig.for_shape(dataset.spec.shape, data=str(table), steps=STEPS, data_seed=seed)
+    create_run(folder, config, dataset=dataset)
     assert train(folder, dataset=dataset).state == "finished"
     return folder

@@ -33,23 +33,23 @@ class Library:
         return timed(lambda: compare_clouds(read_pair(given.first, given.second, Selection()), Settings(seed=seed)))
 
     def train(self, given: Input, out: Path, seed: int) -> float:
-        return timed(lambda: trained(given.first))
+        return timed(lambda: trained(given.first, seed))
 
     def evaluate(self, given: Input, out: Path, seed: int) -> float:
-        return timed(lambda: evaluate_run(load_run(given.run)))
+        return timed(lambda: evaluate_run(load_run(given.runs[seed])))
 
     def bounds(self, given: Input, out: Path, seed: int) -> float:
-        return timed(lambda: wording.as_json(Report(latest_record(given.run), BoundSettings())))
+        return timed(lambda: wording.as_json(Report(latest_record(given.runs[seed]), BoundSettings())))
 
     def sample(self, given: Input, out: Path, seed: int) -> float:
-        return timed(lambda: write_values(out / "samples.csv", load_run(given.run).sample(given.count)))
+        return timed(lambda: write_values(out / "samples.csv", load_run(given.runs[seed]).sample(given.count)))
 
     def codes(self, given: Input, out: Path, seed: int) -> float:
-        return timed(lambda: write_values(out / "codes.csv", results(load_run(given.run), "codes", "all").array))
+        return timed(lambda: write_values(out / "codes.csv", results(load_run(given.runs[seed]), "codes", "all").array))
 
     def report(self, given: Input, out: Path, seed: int) -> float:
-        return timed(lambda: html_report(given.run))
+        return timed(lambda: html_report(given.runs[seed]))
 
     def zip(self, given: Input, out: Path, seed: int) -> float:
         with (out / "run.zip").open("wb") as file:
-            return timed(lambda: pack_run(given.run, file))
+            return timed(lambda: pack_run(given.runs[seed], file))

@@ -7,7 +7,7 @@ from playwright.sync_api import Browser
 from benchmarks.interfaces.inputs import STEPS, Input
 from benchmarks.timing import timed
 from tests.browser.driver import App, projector, running_server
-from tests.browser.live import downloaded, press, status, upload
+from tests.browser.live import downloaded, press, upload
 
 MOST_DIRECTIONS = 1000
 
@@ -20,8 +20,12 @@ class Page:
         self.app.page.goto("about:blank")
         return timed(lambda: self.app.open(path))
 
-    def _downloads(self, given: Input) -> App:
-        self.app.open(f"train?run={given.run.name}").page.get_by_role("button", name="Download").click()
+    def _await(self, text: str) -> None:
+        """Playwright's own waiting looks only twice a second."""
+        self.app.page.wait_for_function("(text) => document.body.innerText.includes(text)", arg=text, polling=30)
+
+    def _downloads(self, run: Path) -> App:
+        self.app.open(f"train?run={run.name}").page.get_by_role("button", name="Download").click()
         return self.app.settle()
 
     def start(self) -> float:
@@ -36,9 +40,9 @@ class Page:
 
         def answer() -> None:
             upload(app, given.first, "first-file")
-            app.page.get_by_text("Now add a second file").wait_for()
+            self._await("Now add a second file")
             upload(app, given.second, "second-file")
-            app.chart("own-values").wait_for()
+            self._await("The direction that tells them apart")
             app.settle()
 
         return timed(answer)
@@ -48,38 +52,38 @@ class Page:
 
         def finish() -> None:
             upload(app, given.first)
-            app.page.get_by_text("rows of").first.wait_for()
+            self._await("rows of")
             press(app.settle(), "Play")
-            status(app).get_by_text("Finished").wait_for()
+            self._await("Finished")
 
         return timed(finish)
 
     def evaluate(self, given: Input, out: Path, seed: int) -> float:
-        return self._open(f"compare?sweep=runs&runs={given.run.name}")
+        return self._open(f"compare?sweep=runs&runs={given.runs[seed].name}")
 
     def latent(self, given: Input, out: Path, seed: int) -> float:
-        return self._open(f"latent?run={given.run.name}")
+        return self._open(f"latent?run={given.runs[seed].name}")
 
     def bounds(self, given: Input, out: Path, seed: int) -> float:
-        return self._open(f"bounds?run={given.run.name}")
+        return self._open(f"bounds?run={given.runs[seed].name}")
 
     def sample(self, given: Input, out: Path, seed: int) -> float:
-        app = self._downloads(given)
+        app = self._downloads(given.runs[seed])
         app.page.get_by_label("How many").fill(str(given.count))
         app.page.keyboard.press("Enter")
         app.page.wait_for_timeout(500)
         return timed(lambda: downloaded(app, "CSV"))
 
     def codes(self, given: Input, out: Path, seed: int) -> float:
-        app = self._downloads(given)
+        app = self._downloads(given.runs[seed])
         app.page.get_by_test_id("stRadio").get_by_text("Codes").click()
         app.page.get_by_text("in the data's order").wait_for()
         return timed(lambda: downloaded(app, "CSV"))
 
     def report(self, given: Input, out: Path, seed: int) -> float:
-        app = self._downloads(given)
+        app = self._downloads(given.runs[seed])
         return timed(lambda: downloaded(app, "Report"))
 
     def zip(self, given: Input, out: Path, seed: int) -> float:
-        app = self._downloads(given)
+        app = self._downloads(given.runs[seed])
         return timed(lambda: downloaded(app, "The run as a zip"))
