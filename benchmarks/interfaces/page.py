@@ -42,7 +42,7 @@ class Page:
             upload(app, given.first, "first-file")
             self._await("Now add a second file")
             upload(app, given.second, "second-file")
-            self._await("The direction that tells them apart")
+            self._await("shuffles of the rows")
             app.settle()
 
         return timed(answer)
