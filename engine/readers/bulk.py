@@ -1,5 +1,6 @@
 """The long, even part of a CSV file, split by Arrow several times as fast as `csv` does it."""
 
+import csv
 from pathlib import Path
 
 import numpy as np
@@ -19,10 +20,11 @@ def even_rows(path: Path, separator: str, after: int, width: int) -> Cells | Non
     """
     names = list(map(str, range(width)))
     batches, height = [], 0
+    block = limits.LINE_LENGTH.allowed // 2  # Arrow gives up on a line that takes more than two blocks
     try:
         with pyarrow.csv.open_csv(
             pa.OSFile(str(path)),
-            pyarrow.csv.ReadOptions(skip_rows=after, column_names=names, use_threads=False),
+            pyarrow.csv.ReadOptions(skip_rows=after, column_names=names, use_threads=False, block_size=block),
             # Arrow's own quoting would read "1"2 as 12.
             pyarrow.csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
@@ -43,7 +45,9 @@ def even_rows(path: Path, separator: str, after: int, width: int) -> Cells | Non
 
 
 def _unquoted(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
-    """Without leading spaces and enclosing quotation marks. None if a quotation is any more than that."""
+    """Without leading spaces and enclosing quotation marks. None for other quoting, or a cell too long for `csv`."""
+    if (pc.max(pc.binary_length(cells)).as_py() or 0) > csv.field_size_limit():
+        return None
     if not (may_hold(cells, " ") or may_hold(cells, '"')):
         return cells
     cells = pc.ascii_ltrim(cells, " ")

@@ -44,6 +44,15 @@ def test_both_ways_give_one_table_or_one_refusal(tmp_path, top, rows, separator,
         assert at_once == outcome(path)
 
 
+@pytest.mark.parametrize(
+    ("lengths", "cause"), [([140_000] + [1] * 19, "a huge cell"), ([100_000] * 20, "characters or more in one line")]
+)
+def test_the_limits_on_a_cell_and_a_line_hold_below_the_head(tmp_path, lengths, cause):
+    lines = [["1.5"] * 20] * (HEAD + 1) + [["x" * length for length in lengths]]
+    (path := tmp_path / "table.csv").write_text("".join(",".join(line) + "\n" for line in lines))
+    assert cause in outcome(path)
+
+
 def test_quoted_padded_and_empty_rows_are_even(tmp_path):
     (path := tmp_path / "table.csv").write_bytes(b'a,b\r\n"x y", 1\r\n\r\n,\r\nz,2')
     numbers, columns = even_rows(path, ",", after=1, width=2)
