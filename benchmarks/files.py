@@ -21,18 +21,21 @@ Job = Callable[[Path], object]
 
 
 def make(path: Path, rows: int) -> Path:
-    rng = np.random.default_rng(0)
     if path.suffix == ".zip":
-        faces = path.stem == "img_align_celeba"
+        rng, faces = np.random.default_rng(0), path.stem == "img_align_celeba"
         pictures = [_picture(rng, *(((178, 218), "JPEG") if faces else ((28, 28), "PNG"))) for _ in range(100)]
         with zipfile.ZipFile(path, "w") as archive:
             for row in range(rows):
                 archive.writestr(f"{row:06}.jpg" if faces else f"{row % 10}/{row}.png", pictures[row % 100])
         return path
-    table = pd.DataFrame(rng.standard_normal((rows, COLUMNS)).round(5)).add_prefix("v")
+    table = _table(rows)
     writers = {".csv": table.to_csv, ".xlsx": table.to_excel, ".parquet": table.to_parquet}
     writers.get(path.suffix, lambda path: np.save(path, table))(path)
     return path
+
+
+def _table(rows: int) -> pd.DataFrame:
+    return pd.DataFrame(np.random.default_rng(0).standard_normal((rows, COLUMNS)).round(5)).add_prefix("v")
 
 
 def _picture(rng: np.random.Generator, size: tuple[int, int], kind: str) -> bytes:
@@ -102,9 +105,8 @@ def row(title: str, job: Job, name: str, rows: int) -> list[str]:
 
 
 def against_pandas(rows: int, separator: str, decimal: str) -> list[str]:
-    table = pd.DataFrame(np.random.default_rng(0).standard_normal((rows, COLUMNS)).round(5)).add_prefix("v")
     with tempfile.TemporaryDirectory() as folder:
-        table.to_csv(path := Path(folder, "a.csv"), sep=separator, decimal=decimal, index=False)
+        _table(rows).to_csv(path := Path(folder, "a.csv"), sep=separator, decimal=decimal, index=False)
         times = race({"ours": lambda: read(path), "pandas": lambda: pd.read_csv(path, sep=separator, decimal=decimal)})
     return [f"1{decimal}5", duration(times["ours"]), ratio(times["ours"], times["pandas"])]
 
